@@ -13,6 +13,8 @@ from jostle.board import Board, built_in_boards
 from jostle.build.bridge_trials import build_trials
 from jostle.build.firmware import build_firmware
 from jostle.build.unit_tests import build_firmware_tests, build_simulator_tests
+from jostle.families.cheshire.board import CheshireBoard
+from jostle.families.cheshire.build import build_image
 from jostle.families.linux.build import build_program
 from jostle.families.linux.stressors import linux_board
 from jostle.guests import GUESTS
@@ -38,6 +40,10 @@ def compile_commands(sources: list[Path]) -> list[dict[str, str]]:
     linux = build_program(
         linux_board(), [w for w in workloads if not w.is_for(board.family) and w.is_for("linux")]
     ).parent
+    cheshire = validate(CheshireBoard, read_toml(built_in_boards()["cheshire"]), "cheshire")
+    riscv = build_image(
+        cheshire, [w for w in workloads if not w.is_for(board.family) and w.is_for(cheshire.family)]
+    ).elf.parent
     workloads = [each for each in workloads if each.is_for(board.family)]
     firmware = build_firmware(board, workloads, dict.fromkeys(GUESTS, ())).elf.parent
     commands = {}
@@ -46,6 +52,7 @@ def compile_commands(sources: list[Path]) -> list[dict[str, str]]:
         build_trials().parent,
         build_firmware_tests(board),
         build_simulator_tests(),
+        riscv,
         firmware / "r5",
         firmware,
     ):

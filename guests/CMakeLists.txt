@@ -1,5 +1,6 @@
-# The firmware: the guest, and native mode with the guest inside it; or, with the R5's toolchain, the
-# R5's guest. `jostle` configures both builds and writes GENERATED_DIR from the board: board.h, the linker scripts, workloads.cmake.
+# The firmware: the guest, and native mode with the guest inside it; or, with their toolchains, the
+# R5's guest or Cheshire's image. `jostle` configures each build, and writes GENERATED_DIR from the
+# board: board.h, the linker scripts, workloads.cmake.
 cmake_minimum_required(VERSION 3.22)
 project(jostle-firmware C ASM)
 
@@ -34,9 +35,12 @@ endfunction()
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL "arm")
     include(r5/r5.cmake)
     return()
+elseif(CMAKE_SYSTEM_PROCESSOR STREQUAL "riscv64")
+    include(cheshire/cheshire.cmake)
+    return()
 endif()
 
-include_directories(arch/aarch64)
+include_directories(arch/aarch64 arch/arm)
 add_compile_options(-mcpu=cortex-a53 -mno-outline-atomics)
 add_workloads(workloads.cmake)
 

@@ -45,6 +45,8 @@ target_precompile_headers(jostle-board PRIVATE <systemc> <tlm>)
 target_link_libraries(jostle-board PRIVATE
     mechanisms rtl ${SYSTEMC} "${UNICORN_DIR}/lib/libunicorn.a" Threads::Threads)
 
+add_subdirectory(cheshire EXCLUDE_FROM_ALL)
+
 if(JOSTLE_UNIT_TESTS)
     find_package(GTest REQUIRED)
     file(GLOB tests CONFIGURE_DEPENDS tests/*_test.cpp)
@@ -52,5 +54,5 @@ if(JOSTLE_UNIT_TESTS)
     target_link_libraries(unit-tests PRIVATE mechanisms GTest::gtest_main)
     target_compile_options(mechanisms PUBLIC -fsanitize=address,undefined -fno-sanitize-recover=all)
     target_link_options(mechanisms PUBLIC -fsanitize=address,undefined)
-    add_dependencies(unit-tests rtl) # for its headers, which the linter needs
+    add_dependencies(unit-tests rtl delayer-rtl) # for their headers, which the linter needs
 endif()

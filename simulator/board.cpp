@@ -1,5 +1,9 @@
 #include "board.hpp"
 
+#include <elf.h>
+
+#include "kernel/assemble.hpp"
+
 namespace jostle {
 namespace {
 
@@ -31,6 +35,10 @@ Caches::Geometry cache_geometry(const Config &board) {
 }
 
 } // namespace
+
+std::shared_ptr<void> assemble_board(const Config &run) {
+    return std::make_shared<Board>(run);
+}
 
 Board::Board(const Config &run) : Board(run, run["board"]) {}
 
@@ -75,7 +83,7 @@ Board::Board(const Config &run, const Config &board)
     for (const std::string &path : run["load"].keys()) {
         memory_.ram.load_file(path, run["load"].number(path));
     }
-    cluster_.boot(memory_.ram.load_elf(run.text("elf")));
+    cluster_.boot(memory_.ram.load_elf(run.text("elf"), EM_AARCH64));
 }
 
 std::vector<Witness> Board::locate_cores() const {

@@ -13,6 +13,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
+from jostle_analysis.offloads import offload_figures
 from jostle_analysis.records import JobDump, PointDump, Samples
 from jostle_analysis.refresh import Refresh, clear_of_refresh
 from jostle_analysis.statistics import Floats, Statistics, describe, half_interval
@@ -100,6 +101,8 @@ def _of_jobs(point: PointDump, refresh: Refresh | None, line: int) -> dict[str, 
             metrics[prefix + name] = metric(unit, figures)
 
     victim = point.jobs.get(VICTIM, JobDump())
+    for name, unit, derived in offload_figures(victim.series):
+        metrics[name] = metric(unit, derived)
     if "latency" in victim.series:
         metrics.pop("start", None)
         del metrics["latency"]

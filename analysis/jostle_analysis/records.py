@@ -22,6 +22,7 @@ MAX_LOG_BYTES = 512 * 2**20
 RESET = "the board reset"
 R5_LEVEL = 0
 """Stands for the R5 where an A53 gives its exception level."""
+_CLUSTER_LEVEL = 4
 _RECORD = re.compile(rb"@J ((\d{1,10}) ((?:(?!@J )[ -~]){0,255})) \*([0-9a-f]{8})")
 
 Samples = NDArray[np.uint32]
@@ -129,7 +130,7 @@ class Log:
 
 
 def core_name(core: int, level: int) -> str:
-    return "the R5" if level == R5_LEVEL else f"core {core}"
+    return {R5_LEVEL: "the R5", _CLUSTER_LEVEL: "the cluster"}.get(level, f"core {core}")
 
 
 def log_bytes(path: Path) -> bytes:

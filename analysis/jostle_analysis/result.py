@@ -40,6 +40,9 @@ STUDIES = (
     "overheads",
     "enforcement",
     "separation",
+    "offload",
+    "kernels",
+    "walks",
 )
 
 _MAX_MANIFEST_BYTES = 64 * 2**20
@@ -129,7 +132,10 @@ class ExperimentResult:
 
     def is_nominal(self, point: Point) -> bool:
         """Whether each swept key has the value that it would have with no sweep."""
-        return all(value == self._nominal(key) for key, value in point.axes.items())
+        return self.is_nominal_at(point.axes)
+
+    def is_nominal_at(self, place: Table) -> bool:
+        return all(value == self._nominal(key) for key, value in place.items())
 
     def _nominal(self, key: str) -> Any:
         value: Any = self.experiment | {"board": self.board}

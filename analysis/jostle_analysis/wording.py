@@ -3,9 +3,16 @@
 import re
 from typing import Any
 
-from jostle_analysis.result import CASE, ExperimentResult, Point, Table
+from jostle_analysis.result import CASE, SOLO, ExperimentResult, Point, Table
 
-_KEYS = {"smmu.enabled": "SMMU", "smmu.prefetch": "prefetch", "fabric.clock": "fabric clock"}
+_KEYS = {
+    "smmu.enabled": "SMMU",
+    "smmu.prefetch": "prefetch",
+    "fabric.clock": "fabric clock",
+    "iommu.enabled": "IOMMU",
+    "memory.delay": "DRAM delay",
+    "memory.llc": "LLC",
+}
 
 
 def key_in_words(key: str) -> str:
@@ -26,13 +33,28 @@ def value_in_words(value: Any) -> str:
 def place_in_words(axes: Table) -> str:
     """As in `SMMU on, fabric clock 100 MHz`."""
     return ", ".join(
-        str(value) if key == CASE else f"{key_in_words(key)} {value_in_words(value)}"
+        str(value)
+        if key in (CASE, "victim.kind")
+        else f"{key_in_words(key)} {value_in_words(value)}"
         for key, value in axes.items()
     )
 
 
 def in_brackets(axes: Table) -> str:
     return f" ({place_in_words(axes)})" if axes else ""
+
+
+def variant_in_words(point: Point) -> str:
+    """Its case and its scenario, as in `LLC beside host`."""
+    case = point.axes.get(CASE)
+    if case and point.scenario != SOLO:
+        return f"{case} beside {point.scenario}"
+    return str(case or point.scenario)
+
+
+def translator_of(result: ExperimentResult) -> tuple[str, str]:
+    """What the board calls its IOMMU, and the TLB nearest a master."""
+    return ("IOMMU", "IOTLB") if "iommu" in result.board else ("SMMU", "micro-TLB")
 
 
 def victim_in_words(result: ExperimentResult, point: Point) -> str:

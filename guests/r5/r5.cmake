@@ -1,5 +1,5 @@
 # The R5's image. r5/ comes first among the includes, for its view of board.h.
-include_directories(BEFORE r5 arch/armv7r)
+include_directories(BEFORE r5 arch/armv7r arch/arm)
 add_compile_options(-mcpu=cortex-r5 -marm -mfpu=vfpv3-d16 -mfloat-abi=hard -Werror=format
     # As on the A53, so that %u prints a uint32_t.
     -U__UINT32_TYPE__ "-D__UINT32_TYPE__=unsigned int")
@@ -8,7 +8,7 @@ add_workloads(r5-workloads.cmake)
 
 file(GLOB sources CONFIGURE_DEPENDS arch/armv7r/*.[cS] drivers/*.c lib/*.c r5/*.c runtime/*.c)
 list(FILTER sources EXCLUDE REGEX "/runtime/(desk|exceptions|main|observer|partners|relay|team)\\.c$")
-add_executable(r5.elf ${sources} $<TARGET_OBJECTS:workloads>)
+add_executable(r5.elf ${sources} runtime/absent/observer.c $<TARGET_OBJECTS:workloads>)
 target_compile_definitions(r5.elf PRIVATE LEVEL=0) # a panic's word for the R5
 target_link_options(r5.elf PRIVATE "-T${GENERATED_DIR}/r5.ld")
 target_link_libraries(r5.elf gcc) # for 64-bit division

@@ -1,10 +1,9 @@
+/* A ZynqMP's masters and its SMMU. */
 #include "runtime/dma.h"
 
 #include <inttypes.h>
 
-#include "cache.h"
 #include "common/masters.h"
-#include "cpu.h"
 #include "drivers/mmu500_pmu.h"
 #include "drivers/zdma.h"
 #include "runtime/host.h"
@@ -19,47 +18,6 @@ struct dma_channel dma_claim_channel(struct job *job, unsigned master, unsigned 
     }
     return (struct dma_channel){master, index, master_registers(&board_masters[master], index),
                                 board_masters[master].interrupt + index, false};
-}
-
-static struct dma_buffer map(struct job *job, uint8_t *memory, size_t size, bool coherent) {
-    int64_t bus = hypercall(JOSTLE_DMA_MAP, (uintptr_t)memory, (size + PAGE - 1) & -PAGE, coherent);
-    if (bus < 0) {
-        job_fail(job, "cannot map a buffer: %s", host_error(bus));
-    }
-    return (struct dma_buffer){memory, bus};
-}
-
-struct dma_buffer dma_allocate(struct job *job, size_t size) {
-    return map(job, job_memory(job, size), size, false);
-}
-
-struct dma_buffer dma_allocate_for(struct job *job, const struct dma_channel *channel,
-                                   size_t size) {
-    return map(job, job_memory(job, size), size, channel->coherent);
-}
-
-void dma_synchronise(const struct dma_channel *channel, const void *start, size_t size) {
-    if (channel->coherent) {
-        cpu_complete_accesses();
-    } else {
-        cache_flush(start, size);
-    }
-}
-
-void dma_invalidate_iotlb(void) {
-    hypercall(JOSTLE_DMA_INVALIDATE, 0, 0, 0);
-}
-
-uint64_t dma_open(struct job *job, void *start, size_t size) {
-    return map(job, start, size, false).bus;
-}
-
-void dma_close(struct job *job, void *start, size_t size) {
-    int64_t result = hypercall(JOSTLE_DMA_UNMAP, (uintptr_t)start, (size + PAGE - 1) & -PAGE, 0);
-    if (result < 0) {
-        job_fail(job, "cannot unmap a buffer: %s", host_error(result));
-    }
-    dma_invalidate_iotlb();
 }
 
 bool dma_count_translations(const struct dma_channel *channel) {
@@ -108,7 +66,7 @@ static bool delivers(struct job *job, const struct dma_channel *channel) {
     static _Alignas(PAGE) uint64_t pages[2][PAGE / sizeof(uint64_t)];
     static uint64_t proofs;
     uint64_t *words = pages[channel->coherent];
-    uint64_t bus = map(job, (uint8_t *)words, PAGE, channel->coherent).bus;
+    uint64_t bus = dma_map(job, (uint8_t *)words, PAGE, channel->coherent).bus;
     words[0] = job->seed + ++proofs;
     dma_synchronise(channel, words, 2 * sizeof *words);
     dma_prepare_copy(channel, bus + sizeof *words, bus, sizeof *words);
@@ -151,4 +109,14 @@ void dma_wait_for_copy(struct job *job, const struct dma_channel *channel) {
     while (!dma_copy_is_done(job, channel)) {
         job_check_deadline(job);
     }
+}
+
+struct dma_channel dma_claim_copier(struct job *job, unsigned master) {
+    return dma_claim_zdma(job, master, 0);
+}
+
+void dma_copy(struct job *job, const struct dma_channel *channel, uint64_t destination,
+              uint64_t source, uint32_t size) {
+    zdma_start_copy(channel->registers, destination, source, size);
+    dma_wait_for_copy(job, channel);
 }

@@ -1,4 +1,4 @@
-/* DMA for workloads: channels, buffers and the SMMU's counters. Any error fails the job. */
+/* DMA for workloads: channels, buffers and the IOMMU's counters. Any error fails the job. */
 #pragma once
 
 #include "runtime/workload.h"
@@ -23,7 +23,13 @@ struct translations {
     uint64_t write_allocations;
 };
 
-struct dma_channel dma_claim_channel(struct job *job, unsigned master, unsigned index);
+/* For a master of the kind "copier", which boards of any family have. */
+struct dma_channel dma_claim_copier(struct job *job, unsigned master);
+void dma_copy(struct job *job, const struct dma_channel *channel, uint64_t destination,
+              uint64_t source, uint32_t size);
+
+/* Shows memory that the job has already to this partition's channels. */
+struct dma_buffer dma_map(struct job *job, uint8_t *memory, size_t size, bool coherent);
 
 /* Mapped for this partition's channels, and absent from the caches. */
 struct dma_buffer dma_allocate(struct job *job, size_t size);
@@ -48,6 +54,9 @@ struct translations dma_translations(struct job *job, const struct dma_channel *
 
 /* Fails the job with "<master> channel <n> <problem>", and the SMMU's fault if there was one. */
 _Noreturn void dma_fail(struct job *job, const struct dma_channel *channel, const char *problem);
+
+/* The rest is for a ZynqMP. */
+struct dma_channel dma_claim_channel(struct job *job, unsigned master, unsigned index);
 
 /* For a ZDMA channel. A claim makes one copy, to prove that its copies arrive. */
 struct dma_channel dma_claim_zdma(struct job *job, unsigned master, unsigned index);

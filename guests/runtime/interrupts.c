@@ -2,7 +2,7 @@
 
 #include <stddef.h>
 
-#include "drivers/gic.h"
+#include "irq.h"
 #include "mask.h"
 #include "runtime/host.h"
 #include "runtime/team.h"
@@ -11,8 +11,8 @@
 #define NEVER              UINT64_MAX
 #define GRACES_IN_A_SECOND 100
 
-static volatile bool fired[GIC_INTERRUPTS];
-static void (*volatile handlers[GIC_INTERRUPTS])(void);
+static volatile bool fired[IRQ_COUNT];
+static void (*volatile handlers[IRQ_COUNT])(void);
 
 /* These two share the runtime's timer. */
 static struct {
@@ -53,8 +53,7 @@ static void reschedule(uint64_t *event, uint64_t at) {
 void interrupts_init(void) {
     deadline_clear();
     alarm_clear();
-    gic_init_distributor();
-    gic_init_cpu(false);
+    irq_init();
     interrupt_arm(TIMER_RUNTIME_INTERRUPT);
     interrupt_arm(TIMER_ALARM_INTERRUPT);
 }
@@ -102,8 +101,7 @@ uint64_t alarm_rang_at(void) {
 
 void interrupt_arm(unsigned id) {
     fired[id] = false;
-    gic_route(id, gic_own_target());
-    gic_enable(id);
+    irq_enable(id);
 }
 
 bool interrupt_fired(unsigned id) {
@@ -116,7 +114,7 @@ void interrupt_attach(unsigned id, void (*handler)(void)) {
 }
 
 void interrupt_detach(unsigned id) {
-    gic_disable(id);
+    irq_disable(id);
     handlers[id] = NULL;
 }
 
@@ -165,7 +163,7 @@ unsigned interrupt_serve(unsigned id, uintptr_t pc) {
         handlers[id]();
         return INTERRUPT_NEWS;
     }
-    gic_disable(id); /* its line stays high until its driver gets to it */
+    irq_disable(id); /* its line stays high until its driver gets to it */
     fired[id] = true;
     return INTERRUPT_NEWS;
 }

@@ -1,4 +1,4 @@
-/* The A53's guest. The same image runs in every partition, and all of them read the plan. */
+/* The guest. The same image runs in every partition, and all of them read the plan. */
 #include "exception.h"
 #include "runtime/desk.h"
 #include "runtime/guest.h"
@@ -12,7 +12,7 @@
 
 static void await_other_cores(void) {
     uint64_t start = timer_now();
-    while (TEAM->arrived < BOARD_CORES - 1) {
+    while (TEAM->arrived + 1 < BOARD_CORES) {
         if (timer_now() - start > SECONDS_TO_START * timer_hertz()) {
             panic((uintptr_t)await_other_cores,
                   "a core that PSCI started never arrived; do BL31 and the PMU firmware match?");

@@ -67,7 +67,8 @@ struct plan_point {
     uint64_t tag; /* echoed, so that a log shows which set-up it holds */
     uint32_t
         attached;    /* bytes, in whole words of 8, for workloads that take more than parameters */
-    uint32_t broker; /* its core plus one; zero for none */
+    uint16_t broker; /* its core plus one; zero for none */
+    uint16_t dram_delay; /* in clocks; zero if the point leaves the delayer alone */
     struct plan_core cores[PLAN_CORES];
     struct plan_regulator regulators[PLAN_REGULATORS];
     struct plan_job jobs[];

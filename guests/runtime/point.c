@@ -73,7 +73,18 @@ static void take_colours(const struct plan_point *point, unsigned partition) {
     }
 }
 
+static void delay_dram(const struct plan_point *point, bool on) {
+    int64_t result = hypercall(JOSTLE_DELAY, on ? point->dram_delay : 0, 0, 0);
+    if (result < 0) {
+        record("void %u board cannot delay its DRAM: %s", point->number, host_error(result));
+        team_fail();
+    }
+}
+
 static void regulate(const struct plan_point *point, bool on) {
+    if (point->dram_delay != 0) {
+        delay_dram(point, on);
+    }
     for (unsigned number = 0; number < BOARD_CORES; number++) {
         const struct plan_core *core = &point->cores[number];
         int64_t result = core->budget == 0 ? 0

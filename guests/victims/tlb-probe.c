@@ -1,9 +1,9 @@
 /* jostle
 role = "victim"
-summary = "Counts micro-TLB allocations while a DMA channel cycles through ever more pages"
+summary = "Counts IOTLB allocations while a DMA channel cycles through ever more pages"
 
 [parameters]
-master = { type = "master", of = "zdma", default = "fpd-dma", help = "the DMA engine" }
+master = { type = "master", of = "copier", default = "fpd-dma", default_on.cheshire = "cluster", help = "the DMA engine" }
 direction = { type = "choice", of = ["read", "write"], default = "read", help = "from the pages to one buffer, or back" }
 max_pages = { type = "count", default = 136, min = 1, max = 4096, help = "tries 1 page, 2 pages, and so on up to this" }
 warmup = { type = "count", default = 1, min = 1, max = 1000, help = "passes over the pages before counting" }
@@ -17,7 +17,6 @@ smmu = true
 
 #include "cache.h"
 #include "cpu.h"
-#include "drivers/zdma.h"
 #include "runtime/dma.h"
 
 #define PAGE    0x1000UL
@@ -36,7 +35,7 @@ static uint32_t rows;
 
 static void setup(struct job *job) {
     const struct parameters *p = job->parameters;
-    channel = dma_claim_zdma(job, p->master, 0);
+    channel = dma_claim_copier(job, p->master);
     pages = dma_allocate(job, p->max_pages * PAGE);
     buffer = dma_allocate(job, PAGE);
     for (int column = 0; column < COLUMNS; column++) {
@@ -49,9 +48,7 @@ static void run_passes(struct job *job, uint64_t passes, uint32_t page_count) {
     bool reads = job->parameters->direction == DIRECTION_READ;
     for (uint64_t copy = 0; copy < passes * page_count; copy++) {
         uint64_t page = pages.bus + copy % page_count * PAGE;
-        zdma_start_copy(channel.registers, reads ? buffer.bus : page, reads ? page : buffer.bus,
-                        PAYLOAD);
-        dma_wait_for_copy(job, &channel);
+        dma_copy(job, &channel, reads ? buffer.bus : page, reads ? page : buffer.bus, PAYLOAD);
     }
 }
 

@@ -47,6 +47,7 @@ enum jostle_call {
     JOSTLE_VSOCK_OPEN, /* (vsock_flows or 0 to close, vsock_exchange, by DMA); the broker only */
     JOSTLE_VSOCK_NOTIFY, /* (a bit for each VM): its device has work; the broker only */
     JOSTLE_VSOCK_COPY,   /* (destination, source, size): in place of the DMA; the broker only */
+    JOSTLE_DELAY, /* (clocks): what the delayer adds to DRAM's answers -> what it added before */
 };
 
 /* Of the periods that have ended. */
@@ -67,7 +68,9 @@ enum jostle_setting {
     JOSTLE_TRANSLATE = 1 << 0,
     JOSTLE_PREFETCH = 1 << 1,
     JOSTLE_BANK_PER_CHANNEL = 1 << 2,
-    JOSTLE_LARGE_PAGES = 1 << 8, /* for partition 0; the next bits are for the others */
+    JOSTLE_NO_LLC = 1 << 3,
+    JOSTLE_MEDIUM_PAGES = 1 << 4, /* 64 KiB, on a RISC-V IOMMU */
+    JOSTLE_LARGE_PAGES = 1 << 8,  /* for partition 0; the next bits are for the others */
 };
 
 enum jostle_error {

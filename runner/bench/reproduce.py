@@ -1,4 +1,5 @@
-"""Times `jostle reproduce smmu` once it is built, against 60 s and 1 GiB on two cores.
+"""Times `jostle reproduce PAPER` once it is built. On two cores the targets are 60 s and 1 GiB for
+smmu, the default, and 3 minutes for sva.
 
 Its peers are the same run on one core, and the analysis alone.
 """
@@ -41,14 +42,14 @@ def measure(folder: str, *arguments: str) -> str:
     return f"{time.monotonic() - start:5.1f} s, {cpu:5.1f} s of CPU, {peak / 2**20:4.0f} MiB"
 
 
-def main() -> None:
+def main(paper: str = "smmu") -> None:
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
     with TemporaryDirectory() as folder:
-        measure(folder, "run", "smmu-timing")  # builds everything
-        print("two cores     ", measure(folder, "reproduce", "smmu", "--out=two"))
-        print("one core      ", measure(folder, "reproduce", "smmu", "--out=one", "--jobs=1"))
+        measure(folder, "run", "sva-tlb-depth" if paper == "sva" else "smmu-timing")  # builds
+        print("two cores     ", measure(folder, "reproduce", paper, "--out=two"))
+        print("one core      ", measure(folder, "reproduce", paper, "--out=one", "--jobs=1"))
         print("analysis alone", measure(folder, "report", "two"))
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

@@ -296,6 +296,10 @@ class Board(BaseBoard):
         return self.cpu.cores
 
     @property
+    def plan_address(self) -> int:
+        return self.memory.plan
+
+    @property
     def master_kinds(self) -> dict[str, str]:
         return {name: master.kind for name, master in self.masters.items()}
 

@@ -4,7 +4,7 @@ from typing import Any, ClassVar, Self
 
 from pydantic import Field, model_validator
 
-from jostle.schema import Format, Model, Name, fold, spelt_as
+from jostle.schema import Format, Model, Name, Table, fold, spelt_as
 from jostle_analysis.errors import InputError
 
 DEFAULT_FAMILY = "zynqmp"
@@ -42,6 +42,14 @@ class BaseBoard(Model):
     def master_kinds(self) -> dict[str, str]:
         """Its DMA masters by name, in the order in which the firmware numbers them."""
         return {}
+
+    @property
+    def plan_address(self) -> int:
+        """Where a plan is loaded, if the board runs firmware."""
+        raise NotImplementedError
+
+    def for_simulator(self) -> Table:
+        return self.model_dump(by_alias=True)
 
     @classmethod
     def of(cls, board: "BaseBoard") -> Self:

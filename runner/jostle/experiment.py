@@ -10,6 +10,7 @@ from jostle.bridge import MOST_RULES, Rule
 from jostle.colours import ColourSettings
 from jostle.flow_file import FlowFile
 from jostle.guests import BARE_METAL, GUESTS
+from jostle.iommu import IommuSettings, MemorySettings
 from jostle.memguard import MemGuardSettings
 from jostle.qos import MAX_REGULATED, QosSettings
 from jostle.schema import (
@@ -42,6 +43,8 @@ FAMILY_TABLES = (
     "flows",
     "vm",
     "rules",
+    "iommu",
+    "memory",
 )
 """The tables that mean something on the boards of some families only."""
 
@@ -104,6 +107,8 @@ class Experiment(Model):
     vm: VmUse | None = None
     rules: dict[Name, Rule] = Field(default_factory=dict, max_length=MOST_RULES)
     smmu: SmmuSettings = SmmuSettings()
+    iommu: IommuSettings = IommuSettings()
+    memory: MemorySettings = MemorySettings()
     fabric: FabricSettings = FabricSettings()
     freertos: FreeRtosSettings = FreeRtosSettings()
     memguard: MemGuardSettings = MemGuardSettings()

@@ -40,6 +40,11 @@ class Instance:
         return self.guest == FREERTOS_R5
 
     @property
+    def is_offloaded(self) -> bool:
+        need = self.needs.offloaded
+        return bool(self.evaluate(need, 1)) if isinstance(need, str) else need
+
+    @property
     def master(self) -> str | None:
         if (need := self.needs.master) is None or (need.when and not self.values[need.when]):
             return None
@@ -116,7 +121,7 @@ def deal_cores(
     """On a board of any family. The VMs of the flows, if any, come among the `stressors`."""
     victim_core = _core_number(experiment.victim.core, board, "victim.core")
     free = [core for core in range(board.cores) if core != victim_core]
-    if victim.is_on_r5 or (victim.needs.offloaded and experiment.colours == ColourSettings()):
+    if victim.is_on_r5 or (victim.is_offloaded and experiment.colours == ColourSettings()):
         free.append(victim_core)  # last, so that it is shared only if it must be
 
     vms = [each for each in stressors if each.key == VM]
@@ -159,7 +164,8 @@ def deal_cores(
 
 
 def uses_fabric(instances: Sequence[Instance], board: BaseBoard) -> bool:
-    return any(each.master and board.master_kinds[each.master] != "zdma" for each in instances)
+    kinds = {board.master_kinds[each.master] for each in instances if each.master}
+    return bool(kinds & {"fabric", "pcie"})
 
 
 def _check_r5_is_free(instance: Instance, wish: Any, jobs: Sequence[Job]) -> None:
@@ -167,7 +173,7 @@ def _check_r5_is_free(instance: Instance, wish: Any, jobs: Sequence[Job]) -> Non
     if wish is not None and (len(wish) if isinstance(wish, list) else _number(wish, key)) != 1:
         raise InputError(f"{key}: {FREERTOS_R5} runs on one R5 core; the nearest valid value is 1")
     for job in jobs:
-        if job.instance.is_on_r5 and not (job.is_victim and job.instance.needs.offloaded):
+        if job.instance.is_on_r5 and not (job.is_victim and job.instance.is_offloaded):
             raise InputError(
                 f"{instance.key}.guest: {job.instance.key} has the R5 already; "
                 "give one of them another guest"

@@ -7,6 +7,7 @@ from enum import IntFlag
 
 from jostle.board import PLAN_SIZE
 from jostle.bridge import pack_rules
+from jostle.families import family_named
 from jostle.guests import GUESTS
 from jostle.memguard import EVENTS
 from jostle.partitions import Partition
@@ -24,7 +25,7 @@ _MAGIC = b"JPLN"
 _VERSION = 3
 _HEADER = struct.Struct("<4sIII")
 _CONTENTS = struct.Struct("<IIQ")
-_POINT = struct.Struct("<IIIIQQQII")
+_POINT = struct.Struct("<IIIIQQQIHH")
 _REGULATOR = struct.Struct("<HHHH")
 _JOB = struct.Struct(f"<32sIBBBBII{MAX_PARAMETERS}Q")
 _CORE = struct.Struct("<QIIII")
@@ -47,20 +48,21 @@ def pack_plan(points: Sequence[Point], firmware: int, flags: PlanFlag = PlanFlag
 
 
 def _pack_point(point: Point) -> bytes:
-    smmu, brokerage = point.experiment.smmu, point.brokerage
+    host, brokerage = family_named(point.board.family).host_settings(point), point.brokerage
     attachment = brokerage.pack([job for job in point.jobs if job.is_vm]) if brokerage else b""
     if point.jobs[0].instance.needs.rules:
         attachment = pack_rules(point.experiment.rules)
     header = _POINT.pack(
         point.number,
         len(point.jobs),
-        smmu.flags(point.jobs[0].core, (job.core for job in point.jobs)),
+        host.flags,
         point.fabric_hertz or 0,
         point.experiment.timeout // 10**6,
         point.seed,
         point.tag,
         len(attachment),
         point.jobs[0].core + 1 if brokerage else 0,
+        host.dram_delay,
     )
     cores = b"".join(map(_pack_core, point.partitions)).ljust(_CORES * _CORE.size, b"\0")
     jobs = b"".join(_pack_job(job, point) for job in point.jobs)

@@ -68,6 +68,8 @@ class Choices:
     seed: int = 1
     core_keeper: str | None = None
     """What keeps the board's last core from the experiment, if anything does."""
+    family: str | None = None
+    """The only family of boards that the run can reach, if it cannot reach all."""
 
 
 def built_in_papers() -> dict[str, Paper]:
@@ -81,7 +83,8 @@ def request_experiment(name: str, choices: Choices) -> Request:
 
 
 def request_papers(names: Sequence[str], choices: Choices) -> Request:
-    """Without names, every paper, less the experiments for which the board has no master."""
+    """Without names, every paper, less the experiments that are for another family of boards or
+    for a master that the board lacks."""
     known = built_in_papers()
     papers = {}
     for given in names or known:
@@ -90,20 +93,27 @@ def request_papers(names: Sequence[str], choices: Choices) -> Request:
         papers[name] = known[name]
     experiments = dict.fromkeys(name for paper in papers.values() for name in paper.experiments)
     if not names:
-        suited = (name for name in experiments if _has_masters_for(name, choices.board))
+        suited = (name for name in experiments if _suits_board(name, choices))
         experiments = dict.fromkeys(suited)
     claims = {name: paper.model_dump(exclude_defaults=True) for name, paper in papers.items()}
     return replace(_request(list(experiments), choices), papers=claims)
 
 
-def _has_masters_for(experiment: str, board: str | None) -> bool:
+def _suits_board(experiment: str, choices: Choices) -> bool:
     path = built_in_experiments()[experiment]
     try:
         if not ComputationDraft.read(path):
-            _draft(path, board).check()
+            own = _family_of(board_file(path, None))
+            if {_family_of(board_file(path, choices.board)), choices.family or own} != {own}:
+                return False
+            _draft(path, choices.board).check()
     except InputError as error:  # any other comes again, unless --set puts it right
         return not isinstance(error, MissingMasterError)
     return True
+
+
+def _family_of(board: Path) -> str:
+    return fold(family_key(read_toml(board)))
 
 
 def board_file(experiment: Path, chosen: str | None) -> Path:
@@ -160,7 +170,7 @@ def _draft(path: Path, chosen_board: str | None) -> Draft:
         around = _draft(TEMPLATES / "flows.toml", chosen_board)
         return replace(around, path=path).changed({"flows": path.name})
     board = board_file(path, chosen_board)
-    form = path.parent / fold(family_key(read_toml(board))) / path.name
+    form = path.parent / _family_of(board) / path.name
     has_form = form in ROOT.glob("benchmarks/*/*/*.toml")
     return Draft.read(form if has_form else path, board)
 

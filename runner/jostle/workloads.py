@@ -27,6 +27,7 @@ _TYPES: dict[str, Any] = {
     "size": schema.Size,
     "time": schema.Duration,
 }
+_MASTER_GROUPS = {"any": ("zdma", "fabric"), "copier": ("zdma", "cluster")}
 _MOST_TEXT = 4096
 _LARGEST = {"count": 2**32 - 1, "size": 2**32 - 1, "time": 2**63}
 
@@ -60,7 +61,7 @@ class Parameter(Model):
 
     def choices(self, board: BaseBoard) -> list[str]:
         if self.type == "master":
-            kinds = ("zdma", "fabric") if self.of == "any" else (self.of,)
+            kinds = _MASTER_GROUPS.get(str(self.of), (self.of,))
             return [name for name, kind in board.master_kinds.items() if kind in kinds]
         return list(self.of)
 
@@ -116,7 +117,7 @@ class Parameter(Model):
         elif self.type == "choice" and not (isinstance(self.of, list) and self.of):
             raise ValueError('a choice needs its values, as in of = ["read", "write"]')
         elif self.type == "master":
-            schema.choose(self.of, ["zdma", "fabric", "any", "pcie"])
+            schema.choose(self.of, ["zdma", "fabric", "pcie", *_MASTER_GROUPS])
         return self
 
 
@@ -152,7 +153,7 @@ class Needs(Model):
     at_least: dict[Identifier, str] = Field(default_factory=dict)
     refuse: dict[Identifier, Refusal] = Field(default_factory=dict)
     smmu: bool = False
-    offloaded: bool = False
+    offloaded: bool | str = False
     dram_map: bool = False
     flows: bool = False
     """Whether it is a broker, for the experiment's [flows]."""

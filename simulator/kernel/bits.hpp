@@ -21,6 +21,12 @@ constexpr std::uint64_t signed_bits(std::uint64_t value, unsigned high, unsigned
     return bits(value, high, low) | (bit(value, high) ? ~low_mask(high - low + 1) : 0);
 }
 
+// A 64-bit register, after a write to the half of it that lies at `offset`.
+constexpr std::uint64_t with_word(std::uint64_t wide, std::uint64_t offset, std::uint32_t word) {
+    const unsigned shift = offset % 8 * 8;
+    return (wide & ~(low_mask(32) << shift)) | std::uint64_t(word) << shift;
+}
+
 // The number that the bits at these positions make.
 template <typename Positions>
 std::uint64_t gather_bits(std::uint64_t value, const Positions &positions) {

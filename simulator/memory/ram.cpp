@@ -47,11 +47,11 @@ void Ram::load_file(const std::string &path, std::uint64_t address) const {
     read_at(path, 0, at(address, length), length);
 }
 
-std::uint64_t Ram::load_elf(const std::string &path) const {
+std::uint64_t Ram::load_elf(const std::string &path, unsigned machine) const {
     Elf64_Ehdr header;
     read_at(path, 0, &header, sizeof header);
-    if (std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 || header.e_machine != EM_AARCH64) {
-        throw std::runtime_error(path + " is not an AArch64 ELF file");
+    if (std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 || header.e_machine != machine) {
+        throw std::runtime_error(path + " is not an ELF file for this board's cores");
     }
     for (std::uint64_t index = 0; index < header.e_phnum; index++) {
         Elf64_Phdr segment;

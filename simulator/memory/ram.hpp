@@ -32,8 +32,8 @@ public:
     }
 
     void load_file(const std::string &path, std::uint64_t address) const;
-    // Returns the entry point.
-    std::uint64_t load_elf(const std::string &path) const;
+    // Returns the entry point. `machine` is the ELF header's word for the architecture.
+    std::uint64_t load_elf(const std::string &path, unsigned machine) const;
 
 private:
     std::uint64_t base_;

@@ -1,4 +1,4 @@
-"""The SMMU's access and allocation counts against the number of pages."""
+"""An IOMMU's access and allocation counts against the number of pages."""
 
 from collections.abc import Iterator, Mapping
 
@@ -8,13 +8,13 @@ from matplotlib.figure import Figure
 from jostle_analysis.figures.panels import add_legend, pages
 from jostle_analysis.figures.style import INK, look, new_figure
 from jostle_analysis.result import SOLO, ExperimentResult, Point
-from jostle_analysis.wording import place_in_words
+from jostle_analysis.wording import place_in_words, translator_of
 
 _COLUMNS = 2
 _SERIES = {
-    "accesses": "SMMU accesses",
-    "read_allocations": "micro-TLB allocations by reads",
-    "write_allocations": "micro-TLB allocations by writes",
+    "accesses": "{0} accesses",
+    "read_allocations": "{1} allocations by reads",
+    "write_allocations": "{1} allocations by writes",
 }
 
 
@@ -27,16 +27,16 @@ def draw_allocations(
         figure = new_figure(0.6 + 2.1 * rows, result.label)
         for index, point in enumerate(points, start=1):
             panel = figure.add_subplot(rows, min(len(points), _COLUMNS), index)
-            _draw_point(panel, point, depths.get(point.number))
+            _draw_point(panel, point, depths.get(point.number), translator_of(result))
         add_legend(figure, figure.axes)
         yield figure
 
 
-def _draw_point(panel: Axes, point: Point, depth: int | None) -> None:
+def _draw_point(panel: Axes, point: Point, depth: int | None, names: tuple[str, str]) -> None:
     counts = point.metrics["pages"].samples
     for index, (name, label) in enumerate(_SERIES.items()):
         per_pass = point.metrics[name].samples / point.metrics["passes"].mean
-        look(index).plot(panel, counts, per_pass, label)
+        look(index).plot(panel, counts, per_pass, label.format(*names))
     if depth is not None:
         panel.axvline(depth, color=INK, linewidth=0.6)
         panel.annotate(

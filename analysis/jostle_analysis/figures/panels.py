@@ -6,20 +6,34 @@ from typing import TypeVar
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from jostle_analysis.result import Point, Table
+from jostle_analysis.result import CASE, ExperimentResult, Point, Table
+from jostle_analysis.wording import variant_in_words
 
 MOST_FIGURES = 12  # of one experiment; summary.csv has every point
 
 Item = TypeVar("Item")
+Group = tuple[Table, list[Point]]
 
 
-def grouped(points: Sequence[Point], keys: Sequence[str]) -> list[tuple[Table, list[Point]]]:
+def grouped(points: Sequence[Point], keys: Sequence[str]) -> list[Group]:
     """The points that agree in those axes, in the order of the sweep."""
-    groups: dict[str, tuple[Table, list[Point]]] = {}
+    groups: dict[str, Group] = {}
     for point in points:
         place = {key: point.axes[key] for key in keys}
         groups.setdefault(repr(place), (place, []))[1].append(point)
     return list(groups.values())
+
+
+def variants_by_place(result: ExperimentResult, points: Sequence[Point]) -> list[Group]:
+    """Every case and scenario at each step of the sweep."""
+    return grouped(points, [axis for axis in result.axes if axis != CASE])
+
+
+def by_variant(points: Sequence[Point]) -> dict[str, list[Point]]:
+    variants: dict[str, list[Point]] = {}
+    for point in points:
+        variants.setdefault(variant_in_words(point), []).append(point)
+    return variants
 
 
 def pages(items: Sequence[Item], size: int) -> Iterator[Sequence[Item]]:

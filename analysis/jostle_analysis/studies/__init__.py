@@ -6,11 +6,13 @@ from jostle_analysis.result import COMPUTED, FUNCTIONAL, ExperimentResult
 from jostle_analysis.studies import (
     deadlines,
     enforcement,
+    kernels,
     latency,
     matrix,
     memguard_qos,
     missing,
     mitigations,
+    offload,
     packets,
     qos,
     regulation,
@@ -19,6 +21,7 @@ from jostle_analysis.studies import (
     throughput,
     timing,
     tlb_depth,
+    walks,
 )
 from jostle_analysis.studies.caveats import caveats
 from jostle_analysis.studies.conclusions import Conclusions, Exhibit
@@ -41,6 +44,9 @@ _STUDIES: dict[str, Callable[[ExperimentResult], Conclusions]] = {
     "enforcement": enforcement.through_firmware,
     "bridge-trials": enforcement.on_the_block,
     "separation": separation.conclude,
+    "offload": offload.conclude,
+    "kernels": kernels.conclude,
+    "walks": walks.conclude,
 }
 
 

@@ -1,11 +1,11 @@
-"""The depth of a micro-TLB, from its allocation counts alone."""
+"""The depth of a micro-TLB or an IOTLB, from its allocation counts alone."""
 
 import numpy as np
 
 from jostle_analysis.figures.allocations import draw_allocations
 from jostle_analysis.result import SOLO, ExperimentResult, Point
 from jostle_analysis.studies.conclusions import Conclusions, captioned
-from jostle_analysis.wording import in_brackets, place_in_words
+from jostle_analysis.wording import in_brackets, place_in_words, translator_of
 
 
 def depth_of(point: Point) -> int | None:
@@ -23,34 +23,36 @@ def conclude(result: ExperimentResult) -> Conclusions:
     alone = [point for point in probes if point.scenario == SOLO]
     if not alone:
         return Conclusions(["No solo point counted allocations; the victim must be tlb-probe."])
+    unit, tlb = translator_of(result)
+    finding = f"{tlb.lower().replace('-', '_')}_entries"
     exhibits = captioned(
-        "What the SMMU's counters saw in one warm pass over each number of pages.",
+        f"What the {unit}'s counters saw in one warm pass over each number of pages.",
         draw_allocations(result, {point.number: depth_of(point) for point in alone}),
     )
     depths = {depth_of(point) for point in alone}
     if len(depths) == 1 and (depth := depths.pop()) is not None:
         answer = (
-            f"The micro-TLB has {depth} entries: {depth - 1} pages and the copy's buffer cause no "
+            f"The {tlb} has {depth} entries: {depth - 1} pages and the copy's buffer cause no "
             "allocation once it is warm, and every larger number of pages does."
         )
-        return Conclusions([answer], {"micro_tlb_entries": depth}, exhibits)
+        return Conclusions([answer], {finding: depth}, exhibits)
     findings = {
-        "micro_tlb_entries": None,
-        "micro_tlb_entries_at": {place_in_words(point.axes): depth_of(point) for point in alone},
+        finding: None,
+        f"{finding}_at": {place_in_words(point.axes): depth_of(point) for point in alone},
     }
-    return Conclusions([_verdict(point) for point in alone], findings, exhibits)
+    return Conclusions([_verdict(point, unit, tlb) for point in alone], findings, exhibits)
 
 
-def _verdict(point: Point) -> str:
+def _verdict(point: Point, unit: str, tlb: str) -> str:
     place = in_brackets(point.axes)
     if (depth := depth_of(point)) is not None:
-        return f"The micro-TLB has {depth} entries{place}."
+        return f"The {tlb} has {depth} entries{place}."
     if not point.metrics["accesses"].samples.any():
-        return f"The SMMU counted no access{place}, so the copies must have bypassed it."
+        return f"The {unit} counted no access{place}, so the copies must have bypassed it."
     if (
         point.metrics["read_allocations"].samples[-1]
         + point.metrics["write_allocations"].samples[-1]
     ):
         return f"Every number of pages allocates{place}, so the depth cannot be told."
     most = int(point.metrics["pages"].samples.max())
-    return f"The micro-TLB has more than {most} entries{place}; raise victim.max_pages."
+    return f"The {tlb} has more than {most} entries{place}; raise victim.max_pages."

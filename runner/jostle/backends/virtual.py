@@ -11,9 +11,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from jostle.backends import Outcome, Task, image_hashes, refuse_other_host
-from jostle.board import Board
 from jostle.build.firmware import Firmware
-from jostle.build.simulator import build_simulator, simulator_hash
+from jostle.build.simulator import ZYNQMP, build_simulator, simulator_hash
 from jostle.build.tools import SIMULATOR_TOOLS, require
 from jostle.plan import TIMEOUTS_IN_A_POINT, PlanFlag, pack_plan
 from jostle.sweep import Sweep
@@ -28,9 +27,10 @@ class VirtualBackend:
     name = "virtual"
     label = "simulated"
 
-    def __init__(self, parallel: int, waveform: bool = False) -> None:
+    def __init__(self, parallel: int, waveform: bool = False, program: str = ZYNQMP) -> None:
         self._parallel = parallel
         self._waveform = waveform
+        self._program_name = program
         self._program = Path()
         self._boards: set[subprocess.Popen[bytes]] = set()
         self._abandoned = threading.Event()
@@ -39,7 +39,7 @@ class VirtualBackend:
         """It runs whatever a board file allows."""
 
     def prepare(self) -> dict[str, str]:
-        self._program = build_simulator()
+        self._program = build_simulator(self._program_name)
         return require(SIMULATOR_TOOLS) | {"unicorn": version("unicorn")}
 
     def connect(self, tasks: Sequence[Task]) -> AbstractContextManager[dict[str, str]]:
@@ -73,10 +73,10 @@ class VirtualBackend:
     def _describe(self, task: Task, folder: Path, outputs: Path) -> dict[str, object]:
         point = task.point
         run = {
-            "board": point.board.model_dump(by_alias=True),
+            "board": point.board.for_simulator(),
             "seed": point.seed,
             "elf": str(task.firmware.elf),
-            "load": {str(folder / "plan"): Board.of(point.board).memory.plan},
+            "load": {str(folder / "plan"): point.board.plan_address},
             "time_limit": TIMEOUTS_IN_A_POINT * point.experiment.timeout + _BOOT_AND_REPORT,
             "capture": str(outputs / CAPTURE),
         }

@@ -3,9 +3,10 @@
 import re
 import subprocess
 import zlib
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeVar
 
 from elftools.elf.elffile import ELFFile
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -22,6 +23,7 @@ from jostle.sources import ROOT, TEMPLATES
 from jostle.workloads import Workload, selftest_workloads, workloads_for
 from jostle_analysis.records import R5_LEVEL, Panic, core_name
 
+_Board = TypeVar("_Board")
 _TEMPLATES = Environment(
     loader=FileSystemLoader(TEMPLATES),
     undefined=StrictUndefined,
@@ -67,6 +69,7 @@ class Firmware:
     start: Callable[[Console, float], Console] | None = field(default=None, compare=False)
     """For a host that does not start the guests itself. It takes the open console and the patience
     in seconds, and returns the console on which they answer."""
+    binutils: str = "aarch64-linux-gnu"
 
     @property
     def build(self) -> str:
@@ -88,7 +91,7 @@ class Firmware:
         image = {R5_LEVEL: self.guest_elf.parent / "r5/r5.elf", 2: self.elf}.get(
             level, self.guest_elf
         )
-        tools = "arm-none-eabi" if level == R5_LEVEL else "aarch64-linux-gnu"
+        tools = "arm-none-eabi" if level == R5_LEVEL else self.binutils
         answer = subprocess.run(
             [f"{tools}-addr2line", "--inlines", "--exe", str(image), hex(pc)],
             capture_output=True,
@@ -100,20 +103,45 @@ class Firmware:
         return known[0].removeprefix("./") if known else f"{pc:#x}"
 
 
+def render(template: str, **values: object) -> str:
+    return _TEMPLATES.get_template(template).render(**values)
+
+
+def build_each_once(
+    boards: Sequence[_Board],
+    header_of: Callable[[_Board], str],
+    build: Callable[[_Board], Firmware],
+) -> list[Firmware]:
+    """One firmware serves all the boards that look alike to software."""
+    headers = list(map(header_of, boards))
+    unlike = dict(zip(headers, boards, strict=True))
+    builds = {header: build(board) for header, board in unlike.items()}
+    return [builds[header] for header in headers]
+
+
 def board_header(board: Board) -> str:
     """Holds only what software may know: no TLB size, and no latency of a model."""
-    return _TEMPLATES.get_template("board.h.j2").render(board=board, layout=layout)
+    return render("board.h.j2", board=board, layout=layout)
 
 
 def firmware_signature(board: Board) -> int:
+    return signature_of(board_header(board), _RUNTIME_FOLDERS)
+
+
+def signature_of(header: str, folders: Iterable[str]) -> int:
     """The same on every machine, so that one of them can drive a board that another flashed."""
     paths = sorted(
         path
-        for folder in _RUNTIME_FOLDERS
+        for folder in folders
         for path in (ROOT / folder).rglob("*")
         if path.suffix in (".c", ".h", ".S")
     )
-    return zlib.crc32("".join([board_header(board), *map(Path.read_text, paths)]).encode())
+    return zlib.crc32("".join([header, *map(Path.read_text, paths)]).encode())
+
+
+def signature_header(signature: int, guests: Iterable[str]) -> str:
+    built = sum(1 << GUESTS.index(guest) for guest in set(guests))
+    return f"#define FIRMWARE_SIGNATURE {signature:#x}U\n#define FIRMWARE_GUESTS {built:#x}U\n"
 
 
 def generated_files(
@@ -126,11 +154,9 @@ def generated_files(
     guests = guests or {}
     portable = [each for each in built_in.values() if not each.declaration.needs.a53]
     on_r5 = {workload.name: workload for workload in (*portable, *guests.get(FREERTOS_R5, ()))}
-    built = sum(1 << GUESTS.index(guest) for guest in {BARE_METAL, *guests})
     return {
         "board.h": board_header(board),
-        "signature.h": f"#define FIRMWARE_SIGNATURE {firmware_signature(board):#x}U\n"
-        f"#define FIRMWARE_GUESTS {built:#x}U\n",
+        "signature.h": signature_header(firmware_signature(board), [BARE_METAL, *guests]),
         "guest.ld": image.render(base=layout.GUEST_RAM, size=layout.GUEST_IMAGE_SIZE),
         "jostle.ld": image.render(base=board.memory.host, size=layout.HOST_SIZE),
         "r5.ld": image.render(base=board.r5.memory, size=layout.GUEST_IMAGE_SIZE),
@@ -154,7 +180,7 @@ def _cmake_string(path: Path) -> str:
     return '"' + re.sub(r'([\\"$])', r"\\\1", str(path)) + '"'
 
 
-def _toolchain(arch: str) -> dict[str, Path]:
+def toolchain(arch: str) -> dict[str, Path]:
     return {"CMAKE_TOOLCHAIN_FILE": ROOT / "guests/arch" / arch / "toolchain.cmake"}
 
 
@@ -175,9 +201,9 @@ def build_firmware(
             write_if_changed(folder / "generated" / name, text)
         if has_r5:
             (folder / "r5").mkdir(exist_ok=True)
-            options = _toolchain("armv7r") | kernel | {"GENERATED_DIR": folder / "generated"}
+            options = toolchain("armv7r") | kernel | {"GENERATED_DIR": folder / "generated"}
             run_build(ROOT / "guests", folder / "r5", options, "the R5's guest")
-        flags: dict[str, str | Path] = {**_toolchain("aarch64"), **kernel, "HAS_R5": str(has_r5)}
+        flags: dict[str, str | Path] = {**toolchain("aarch64"), **kernel, "HAS_R5": str(has_r5)}
         run_build(ROOT / "guests", folder, flags, "the firmware")
     return Firmware(
         folder / "jostle.elf",

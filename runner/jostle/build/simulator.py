@@ -1,4 +1,4 @@
-"""Builds the virtual board. One build serves every board file."""
+"""Builds the virtual boards. One program serves every board file of a family."""
 
 from importlib.metadata import distribution
 from pathlib import Path
@@ -7,24 +7,26 @@ from jostle.build.cmake import build_folder, digest, run_build
 from jostle.build.tools import SIMULATOR_TOOLS, require
 from jostle.sources import ROOT, TEMPLATES
 
+ZYNQMP = "jostle-board"
+
 
 def unicorn_folder() -> Path:
     return Path(str(distribution("unicorn").locate_file("unicorn")))
 
 
-def build_simulator() -> Path:
+def build_simulator(program: str = ZYNQMP) -> Path:
     versions = require(SIMULATOR_TOOLS)
     options = {"CMAKE_BUILD_TYPE": "Release", "UNICORN_DIR": str(unicorn_folder())}
     with build_folder("simulator", repr(options), repr(versions)) as folder:
-        run_build(ROOT / "simulator", folder, options, "the virtual board")
-    return folder / "jostle-board"
+        run_build(ROOT / "simulator", folder, options, "the virtual board", program)
+    return folder / program
 
 
 def simulator_hash(root: Path = ROOT) -> str:
     """Of the sources of its models and RTL. The program's own would differ between machines."""
     patterns = (
         "simulator/**/*.[ch]pp",
-        "simulator/CMakeLists.txt",
+        "simulator/**/CMakeLists.txt",
         "fpga-ip/*/rtl/*",
         "fpga-ip/*/*.rdl",
     )

@@ -35,6 +35,8 @@ SIMULATOR_TOOLS = (
     _library("systemc", "libsystemc-dev"),
     _library("nlohmann_json", "nlohmann-json3-dev"),
 )
+RISCV_COMPILER = _program("riscv64-unknown-elf-gcc", "gcc-riscv64-unknown-elf", 12)
+RISCV_TOOLS = (*_BUILD, RISCV_COMPILER)
 LINUX_TOOLS = _BUILD
 BOOTGEN = Tool("bootgen", "xilinx-bootgen", ("bootgen", "-help"))
 MKIMAGE = Tool("mkimage", "u-boot-tools", ("mkimage", "-V"))
@@ -44,6 +46,7 @@ CARGO = _program("cargo", "cargo", 1, 65)
 R5_COMPILER = _program("arm-none-eabi-gcc", "gcc-arm-none-eabi", 12)
 OPTIONAL_TOOLS = {
     R5_COMPILER: "the freertos-r5 guest",
+    RISCV_COMPILER: "the board cheshire",
     BOOTGEN: "flash --sd",
     MKIMAGE: "flash --tftp",
     QEMU: "--on qemu",

@@ -1,14 +1,15 @@
 """The `run` and `reproduce` commands."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from jostle.commands.linux import LinuxOptions
-from jostle.commands.options import ChoiceOptions, HostOptions, OutOption, with_option_groups
+from jostle.commands.options import ChoiceOptions, Host, HostOptions, OutOption, with_option_groups
 from jostle.commands.results import report_on
-from jostle.commands.target import TargetOptions
+from jostle.commands.target import Target, TargetOptions
 
 if TYPE_CHECKING:
     from jostle.request import Request
@@ -46,9 +47,13 @@ def reproduce(
     out: OutOption = None,
 ) -> None:
     """Run a paper's experiments, draw its figures and judge its claims."""
+    from jostle.board_base import DEFAULT_FAMILY
     from jostle.request import request_papers
 
-    request = request_papers(papers or (), host.choices(what)).under(host.open())
+    choices = host.choices(what)
+    if where.on != Target.VIRTUAL or host.hypervisor != Host.NATIVE:
+        choices = replace(choices, family=DEFAULT_FAMILY)
+    request = request_papers(papers or (), choices).under(host.open())
     _run_and_report(request, where, out or _RESULTS / "-".join(request.papers))
 
 

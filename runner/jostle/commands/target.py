@@ -100,13 +100,16 @@ class TargetOptions:
 
         patience = self.seconds_of_patience()
         if self.on == Target.VIRTUAL:
-            return virtual.VirtualBackend(self.jobs or len(os.sched_getaffinity(0)), self.waveform)
+            return virtual.VirtualBackend(self.boards_at_a_time(), self.waveform)
         if self.on == Target.QEMU:
             return qemu.QemuBackend(patience)
         if self.log:
             return logged.LoggedBackend(self.log)
         ila = IlaSession(self.ila, self.hw_server) if self.ila else None
         return hardware.HardwareBackend(self._console_at, patience, ila)
+
+    def boards_at_a_time(self) -> int:
+        return self.jobs or len(os.sched_getaffinity(0))
 
     def extra_files(self) -> list[str]:
         """The endings of the raw files that these options ask for."""

@@ -34,6 +34,13 @@ class Arrangement:
     qos: Sequence["QosLimit"] = ()
 
 
+@dataclass(frozen=True)
+class HostSettings:
+    flags: int = 0
+    """Those of `jostle_setting`, in hypervisor-patches/common/abi.h."""
+    dram_delay: int = 0
+
+
 class Family(Protocol):
     @property
     def schema(self) -> type[BaseBoard]: ...
@@ -54,6 +61,9 @@ class Family(Protocol):
         stressors: Sequence["Instance"],
     ) -> Arrangement:
         """Refuses what the board cannot do. Errors name the key, but not the file."""
+
+    def host_settings(self, point: "Point") -> HostSettings:
+        """What the point's plan asks of the firmware's host."""
 
     def build(self, points: Sequence["Point"]) -> list["Firmware"]:
         """The program that runs each point."""

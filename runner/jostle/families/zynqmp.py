@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 from jostle.board import Board
 from jostle.board_base import BaseBoard
 from jostle.bridge import check_rules, check_transfer
-from jostle.build.firmware import Firmware, board_header, build_firmware
+from jostle.build.firmware import Firmware, board_header, build_each_once, build_firmware
 from jostle.build.guests import guests_of
 from jostle.build.tools import FIRMWARE_TOOLS
 from jostle.experiment import Experiment
-from jostle.families import Arrangement, Family
+from jostle.families import Arrangement, Family, HostSettings
 from jostle.partitions import partition
 from jostle.placement import Instance, place
 from jostle.qos import qos_limits
@@ -43,17 +43,19 @@ class ZynqMp:
             jobs, partition(experiment, board, jobs), qos_limits(experiment.qos, board)
         )
 
+    def host_settings(self, point: Point) -> HostSettings:
+        cores = [job.core for job in point.jobs]
+        return HostSettings(point.experiment.smmu.flags(cores[0], cores))
+
     def build(self, points: Sequence[Point]) -> list[Firmware]:
-        """One firmware serves all the points whose boards look alike to software."""
         jobs = [job for point in points for job in point.jobs]
         workloads = {job.instance.workload.name: job.instance.workload for job in jobs}
         boards = [Board.of(point.board) for point in points]
-        headers = list(map(board_header, boards))
-        builds = {
-            header: build_firmware(board, workloads.values(), guests_of(jobs))
-            for header, board in dict(zip(headers, boards, strict=True)).items()
-        }
-        return [builds[header] for header in headers]
+        return build_each_once(
+            boards,
+            board_header,
+            lambda board: build_firmware(board, workloads.values(), guests_of(jobs)),
+        )
 
     def backend(self, options: "TargetOptions") -> "Backend":
         return options.backend()

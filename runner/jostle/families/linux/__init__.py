@@ -8,7 +8,7 @@ from jostle.build.firmware import Firmware
 from jostle.build.tools import LINUX_TOOLS
 from jostle.colours import colours_by_core
 from jostle.experiment import Experiment
-from jostle.families import Arrangement, Family
+from jostle.families import Arrangement, Family, HostSettings
 from jostle.families.linux.backend import LinuxBackend
 from jostle.families.linux.board import LinuxBoard
 from jostle.families.linux.build import bare_metal_header, build_program
@@ -57,6 +57,10 @@ class Linux:
         return Arrangement(
             jobs, [Partition(colours.get(core), None, True) for core in range(board.cores)]
         )
+
+    def host_settings(self, point: Point) -> HostSettings:
+        """A process has no host."""
+        return HostSettings()
 
     def build(self, points: Sequence[Point]) -> list[Firmware]:
         workloads = [job.instance.workload for point in points for job in point.jobs]

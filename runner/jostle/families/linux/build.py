@@ -7,6 +7,7 @@ from pathlib import Path
 
 from jostle.build.cmake import build_folder, run_build, write_if_changed
 from jostle.build.firmware import workload_files
+from jostle.build.headers import foreign_header
 from jostle.build.tools import LINUX_TOOLS, linux_compiler, require
 from jostle.families.linux.board import LinuxBoard
 from jostle.sources import ROOT
@@ -19,12 +20,7 @@ _PORTABLE = re.compile(r"lib/.*|runtime/(workload|samples|pages|interrupts)\.h")
 
 def bare_metal_header(workload: Workload) -> str | None:
     """The first of Jostle's headers that it includes and that a process cannot have."""
-    for name in re.findall(r'^\s*#\s*include\s*"(.+?)"', workload.source, re.MULTILINE):
-        places = _SOURCES, _SOURCES / "arch/aarch64"
-        is_ours = any((place / name).exists() for place in places)
-        if is_ours and not _PORTABLE.fullmatch(name) and not (_SOURCES / "linux" / name).exists():
-            return str(name)
-    return None
+    return foreign_header(workload, _PORTABLE, "linux")
 
 
 def build_program(board: LinuxBoard, extra: Iterable[Workload] = ()) -> Path:

@@ -1,4 +1,4 @@
-/* The R5 has no L2, budget or colours, so the runtime has nothing to observe of it. */
+/* For a core without the A53's counters, a budget or colours: there is nothing to observe. */
 #include "runtime/observer.h"
 
 void observer_prepare(const struct plan_core *planned) {

@@ -1,0 +1,67 @@
+/* runtime/dma.h for the cluster's engine, which copies by way of its scratchpad. */
+#include "runtime/dma.h"
+
+#include "cheshire/drivers/cluster.h"
+#include "cheshire/launch.h"
+#include "cheshire/translation.h"
+
+#define MOST_BYTES (BOARD_SCRATCHPAD_SIZE / 2)
+
+struct errand {
+    uint64_t far;
+    uint32_t bytes;
+    bool writes;
+    _Alignas(8) uint8_t payload[];
+};
+
+static struct translations counted;
+
+static void run_errand(void *argument) {
+    struct errand *errand = argument;
+    cluster_move(errand->payload, (struct far_rows){errand->far, errand->bytes, 1}, errand->writes);
+}
+
+/* The IOMMU's counters do not tell reads from writes, so each half is counted on its own. */
+static void move(struct job *job, struct errand errand, uint64_t *requests, uint64_t *misses) {
+    struct translation_counts before = translation_counts();
+    *(struct errand *)CLUSTER_ARGUMENT = errand;
+    launch(run_errand);
+    launch_wait(job);
+    struct translation_counts after = translation_counts();
+    *requests += after.requests - before.requests;
+    *misses += after.misses - before.misses;
+}
+
+struct dma_channel dma_claim_copier(struct job *job, unsigned master) {
+    launch_prepare(job);
+    return (struct dma_channel){.master = master};
+}
+
+void dma_copy(struct job *job, const struct dma_channel *channel, uint64_t destination,
+              uint64_t source, uint32_t size) {
+    (void)channel;
+    for (uint64_t done = 0; done < size; done += MOST_BYTES) {
+        uint32_t bytes = size - done < MOST_BYTES ? size - done : MOST_BYTES;
+        move(job, (struct errand){source + done, bytes, false}, &counted.reads,
+             &counted.read_allocations);
+        move(job, (struct errand){destination + done, bytes, true}, &counted.writes,
+             &counted.write_allocations);
+    }
+}
+
+bool dma_count_translations(const struct dma_channel *channel) {
+    (void)channel;
+    counted = (struct translations){0};
+    return translation_is_on();
+}
+
+struct translations dma_translations(struct job *job, const struct dma_channel *channel) {
+    (void)job;
+    (void)channel;
+    return counted;
+}
+
+void dma_fail(struct job *job, const struct dma_channel *channel, const char *problem) {
+    (void)channel;
+    job_fail(job, "the cluster's DMA engine %s", problem);
+}

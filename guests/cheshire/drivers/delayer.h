@@ -1,0 +1,10 @@
+/* fpga-ip/axi-delayer. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+bool delayer_is_present(uintptr_t base);
+
+/* Sets the delay of reads and writes, and returns what it was. */
+uint16_t delayer_exchange(uintptr_t base, uint16_t clocks);

@@ -1,0 +1,20 @@
+/* Runs a program on the cluster, for a job. */
+#pragma once
+
+#include "board.h"
+#include "runtime/workload.h"
+
+/* The start of the scratchpad, where the program finds what the core left for it. */
+#define CLUSTER_ARGUMENT ((void *)BOARD_SCRATCHPAD)
+
+/* Fails the job unless the cluster is the board file's, and idle. */
+void launch_prepare(struct job *job);
+
+void launch(void (*program)(void *argument));
+
+/* What timer_now() was when the cluster's interrupt came; zero until then. If a transfer was
+ * refused it fails the job, with the IOMMU's fault record. */
+uint64_t launch_ended_at(struct job *job);
+
+/* Sleeps until then. */
+void launch_wait(struct job *job);

@@ -1,0 +1,190 @@
+/* jostle
+role = "victim"
+summary = "Sorts floats by merging, on the host or offloaded to the cluster"
+
+[parameters]
+mode = { type = "choice", of = ["host", "copy", "map"], default = "map", help = "on the host, or on the cluster with a copy or a mapping" }
+size = { type = "count", default = 65536, min = 1, max = 4_194_304, help = "floats to sort" }
+run = { type = "count", default = 8192, min = 1, max = 1_048_576, help = "floats that are first sorted within the scratchpad" }
+chunk = { type = "count", default = 32, min = 1, max = 1_048_576, help = "floats in a transfer while runs are merged" }
+cycles_per_1000 = { type = "count", default = 43094, max = 1_000_000, help = "a cluster core's clocks for 1000 floats in one pass" }
+map_call = { type = "time", default = "0us", max = "1s", help = "added to each mapping, as for a system call" }
+warmup = { type = "count", default = 1, max = 1000, help = "runs that are not timed" }
+samples = { type = "count", default = 2, min = 1, max = 10_000, help = "runs that are timed" }
+
+[needs]
+family = "cheshire"
+offloaded = "mode != 'host'"
+memory = "(8 if mode == 'copy' else 4) * (2 * size) + 40 * samples + 18 * 4096"
+refuse.run = { when = "12 * run > scratchpad - 2048", say = "three runs do not fit the scratchpad; make it smaller" }
+refuse.chunk = { when = "40 * chunk > scratchpad - 2048", say = "ten chunks do not fit the scratchpad; make it smaller" }
+*/
+
+#include "offload/offload.h"
+
+#define RING_CHUNKS 4
+
+enum { DATA, SPARE };
+
+static size_t least(size_t first, size_t second) {
+    return first < second ? first : second;
+}
+
+static unsigned passes_between(size_t width, size_t count) {
+    unsigned passes = 0;
+    while (width << passes < count) {
+        passes++;
+    }
+    return passes;
+}
+
+static void merge_pairs(const float *from, float *to, size_t count, size_t width) {
+    for (size_t first = 0; first < count; first += 2 * width) {
+        size_t middle = least(first + width, count), end = least(middle + width, count);
+        for (size_t left = first, right = middle, at = first; at < end; at++) {
+            bool takes_left = right == end || (left < middle && from[left] <= from[right]);
+            to[at] = from[takes_left ? left++ : right++];
+        }
+    }
+}
+
+static void sort(float *data, float *spare, size_t count) {
+    float *from = data, *to = spare;
+    for (size_t width = 1; width < count; width *= 2) {
+        merge_pairs(from, to, count, width);
+        to = from;
+        from = from == data ? spare : data;
+    }
+    for (size_t index = 0; from != data && index < count; index++) {
+        data[index] = from[index];
+    }
+}
+
+static void on_host(const struct parameters *p, float *const arrays[]) {
+    sort(arrays[DATA], arrays[SPARE], p->size);
+}
+
+/* Each later pass goes to the other array, and the last must end in DATA. */
+static unsigned home_of_runs(const struct parameters *p) {
+    return passes_between(p->run, p->size) % 2 ? SPARE : DATA;
+}
+
+static struct piece run_at(const struct task *task, size_t step) {
+    return piece_of(parameters_of(task)->size, parameters_of(task)->run, step);
+}
+
+static float *run_buffer(struct task *task, size_t index) {
+    return task->near + index * parameters_of(task)->run;
+}
+
+static void fetch_run(struct task *task, size_t step) {
+    tile_fetch(task, run_buffer(task, step % 2), stretch_of(DATA, run_at(task, step)));
+}
+
+static uint64_t sort_run(struct task *task, size_t step) {
+    size_t count = run_at(task, step).count;
+    sort(run_buffer(task, step % 2), run_buffer(task, 2), count);
+    return count * passes_between(1, count);
+}
+
+static void put_run(struct task *task, size_t step) {
+    unsigned home = home_of_runs(parameters_of(task));
+    tile_put(task, run_buffer(task, step % 2), stretch_of(home, run_at(task, step)));
+}
+
+/* A sorted run that passes through a ring in the scratchpad. */
+struct stream {
+    unsigned array;
+    struct piece floats;
+    float *ring;
+    size_t asked, taken, slot;
+};
+
+/* A chunk of output takes a chunk of it at most, so with two asked for, one is always there. */
+static void top_up(struct task *task, struct stream *stream) {
+    size_t chunk = parameters_of(task)->chunk;
+    while (stream->asked < least(stream->taken + 2 * chunk, stream->floats.count)) {
+        struct piece next = {stream->floats.first + stream->asked,
+                             least(chunk, stream->floats.count - stream->asked)};
+        tile_fetch(task, stream->ring + stream->asked % (RING_CHUNKS * chunk),
+                   stretch_of(stream->array, next));
+        stream->asked += next.count;
+    }
+}
+
+static void merge_chunk(struct stream *left, struct stream *right, float *to, size_t count,
+                        size_t ring_floats) {
+    for (size_t index = 0; index < count; index++) {
+        bool takes_left = right->taken == right->floats.count ||
+                          (left->taken < left->floats.count &&
+                           left->ring[left->slot] <= right->ring[right->slot]);
+        struct stream *from = takes_left ? left : right;
+        to[index] = from->ring[from->slot];
+        from->slot = ++from->taken % ring_floats;
+    }
+}
+
+static void merge_runs(struct task *task, unsigned from, struct piece both, size_t width) {
+    size_t chunk = parameters_of(task)->chunk, ring_floats = RING_CHUNKS * chunk;
+    size_t half = least(width, both.count);
+    struct stream left = {from, {both.first, half}, task->near};
+    struct stream right = {from, {both.first + half, both.count - half}, task->near + ring_floats};
+    top_up(task, &left);
+    top_up(task, &right);
+    cluster_await_transfers();
+    for (size_t step = 0; step < pieces_in(both.count, chunk); step++) {
+        struct piece merged = piece_of(both.count, chunk, step);
+        float *buffer = task->near + 2 * ring_floats + step % 2 * chunk;
+        top_up(task, &left);
+        top_up(task, &right);
+        merge_chunk(&left, &right, buffer, merged.count, ring_floats);
+        tiles_work(task, merged.count);
+        cluster_await_transfers();
+        merged.first += both.first;
+        tile_put(task, buffer, stretch_of(!from, merged));
+    }
+}
+
+static void on_cluster(void *task) {
+    const struct parameters *p = parameters_of(task);
+    tiles_run(task, pieces_in(p->size, p->run), (struct stages){fetch_run, sort_run, put_run});
+    unsigned from = home_of_runs(p);
+    for (size_t width = p->run; width < p->size; width *= 2, from = !from) {
+        for (size_t pair = 0; pair < pieces_in(p->size, 2 * width); pair++) {
+            merge_runs(task, from, piece_of(p->size, 2 * width, pair), width);
+        }
+    }
+    cluster_await_transfers();
+}
+
+/* Its sum over an array is the same in any order, and hardly ever for other values. */
+static uint64_t fingerprint(int64_t value) {
+    uint64_t mixed = (uint64_t)value * 0x9E3779B97F4A7C15;
+    return mixed * (mixed >> 29 | 1);
+}
+
+static bool is_right(const struct parameters *p, float *const arrays[]) {
+    const float *data = arrays[DATA];
+    uint64_t balance = 0;
+    for (size_t index = 0; index < p->size; index++) {
+        if (index > 0 && !(data[index - 1] <= data[index])) {
+            return false;
+        }
+        balance += fingerprint((int64_t)data[index]) - fingerprint(offload_input(DATA, index));
+    }
+    return balance == 0;
+}
+
+static void setup(struct job *job) {
+    const struct parameters *p = job->parameters;
+    struct kernel kernel = {
+        {[DATA] = {p->size, ARRAY_IN | ARRAY_OUT}, [SPARE] = {p->size}},
+        .input_bits = 24,
+        on_host,
+        on_cluster,
+        is_right,
+    };
+    offload_setup(job, OFFLOAD_SETTINGS(p), kernel);
+}
+
+WORKLOAD(.setup = setup, .step = offload_step, .finish = offload_finish);

@@ -1,0 +1,58 @@
+"""Builds guests/cheshire: the runtime, its host and the workloads, as one machine-mode image."""
+
+import re
+from collections.abc import Iterable
+
+from jostle.board import GUEST_IMAGE_SIZE, PLAN_SIZE
+from jostle.board_values import BLOCK
+from jostle.build.cmake import build_folder, run_build, write_if_changed
+from jostle.build.firmware import (
+    Firmware,
+    render,
+    signature_header,
+    signature_of,
+    toolchain,
+    workload_files,
+)
+from jostle.build.headers import foreign_header
+from jostle.build.tools import RISCV_TOOLS, require
+from jostle.families.cheshire.board import CheshireBoard
+from jostle.guests import BARE_METAL
+from jostle.sources import ROOT
+from jostle.workloads import Workload, workloads_for
+
+_FOLDERS = [f"guests/{name}" for name in ("arch/riscv64", "cheshire", "lib", "offload", "runtime")]
+_AT_HAND = re.compile(
+    r"(lib|cheshire|offload)/.*|runtime/(workload|samples|pages|interrupts|dma)\.h"
+)
+_TABLES_ABOVE_LEAVES = 3  # the root, and one on each side of a 1 GiB boundary
+
+
+def arm_header(workload: Workload) -> str | None:
+    """The first of Jostle's headers that it includes and that this image cannot have."""
+    return foreign_header(workload, _AT_HAND, "arch/riscv64")
+
+
+def build_image(board: CheshireBoard, extra: Iterable[Workload] = ()) -> Firmware:
+    versions = require(RISCV_TOOLS)
+    portable = (each for each in workloads_for(board.family).values() if not arm_header(each))
+    workloads = {each.name: each for each in (*portable, *extra)}
+    header = board_header(board)
+    signature = signature_of(header, _FOLDERS)
+    files = workload_files(workloads.values()) | {
+        "board.h": header,
+        "signature.h": signature_header(signature, [BARE_METAL]),
+        "cheshire.ld": render("image.ld.j2", base=board.memory.base, size=GUEST_IMAGE_SIZE),
+    }
+    with build_folder("cheshire", header, files["workloads.cmake"], repr(versions)) as folder:
+        for name, text in files.items():
+            write_if_changed(folder / "generated" / name, text)
+        run_build(ROOT / "guests", folder, toolchain("riscv64"), "Cheshire's firmware")
+    image = folder / "cheshire.elf"
+    return Firmware(image, image, signature, binutils="riscv64-unknown-elf")
+
+
+def board_header(board: CheshireBoard) -> str:
+    """Holds only what software may know: no IOTLB size, and no latency of a model."""
+    tables = board.heap_size // BLOCK + _TABLES_ABOVE_LEAVES
+    return render("cheshire.h.j2", board=board, plan_size=PLAN_SIZE, tables=tables)

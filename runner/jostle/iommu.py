@@ -1,0 +1,37 @@
+"""An experiment's [iommu] and [memory], and the flags by which Cheshire's host learns of them."""
+
+from typing import Annotated
+
+from pydantic import AfterValidator
+
+from jostle.board_values import BLOCK, KIB, PAGE
+from jostle.schema import Model, Size, Whole, within
+
+# hypervisor-patches/common/abi.h
+_TRANSLATE, _NO_LLC = 1, 8
+_PAGE_FLAGS = {PAGE: 0, 64 * KIB: 16, BLOCK: 256}
+
+
+def _check_page_size(size: int) -> int:
+    if size not in _PAGE_FLAGS:
+        raise ValueError("Sv39 has no such page; use 4KiB, 64KiB or 2MiB")
+    return size
+
+
+class IommuSettings(Model):
+    enabled: bool = True
+    page_size: Annotated[Size, AfterValidator(_check_page_size)] = PAGE
+
+    @property
+    def flags(self) -> int:
+        return _TRANSLATE * self.enabled | _PAGE_FLAGS[self.page_size]
+
+
+class MemorySettings(Model):
+    delay: Annotated[Whole, within(0, 2**16 - 1)] = 0
+    """The host's clocks that the delayer adds to each answer of the DRAM."""
+    llc: bool = True
+
+    @property
+    def flags(self) -> int:
+        return 0 if self.llc else _NO_LLC

@@ -1,0 +1,69 @@
+"""What a user sees when an offload goes wrong."""
+
+from pathlib import Path
+
+import pytest
+
+from jostle.sources import ROOT
+
+CARELESS = Path(__file__).with_name("careless.c")
+
+
+def run(jostle, mistake, status=1):
+    path = CARELESS.with_suffix(".toml")
+    return jostle("run", path, "--out", "out", set={"victim.mistake": mistake}, status=status)
+
+
+def test_without_a_mistake_the_word_arrives(jostle):
+    run(jostle, "none", status=0)
+    assert {row["metric"]: row["mean"] for row in jostle.rows("out/summary.csv")}["arrived"] == "42"
+
+
+@pytest.mark.parametrize(
+    ("mistake", "record"),
+    [
+        ("unmapped", "page fault (cause 15) on a write to 0x80402000 by device 0"),
+        ("closed", "page fault (cause 13) on a read of 0x80400008 by device 0"),
+    ],
+)
+def test_an_unmapped_access_shows_as_the_decoded_fault_record(jostle, mistake, record):
+    assert record in run(jostle, mistake)
+
+
+@pytest.mark.parametrize(
+    ("mistake", "cause"),
+    [
+        ("dirty", "read 0x80400000 through the bypass while the LLC holds it dirty"),
+        ("stale-l1", "the L1's copy of 0x80401000 is stale"),
+        ("stale-llc", "the LLC's copy of 0x80401000 is stale"),
+        ("far", "the cluster's cores cannot reach 0x80400000"),
+        ("undefined", "an undefined instruction"),
+        ("stuck", "stuck long after the point's timeout"),
+    ],
+)
+def test_a_mistake_stops_the_run_with_its_source_line(jostle, mistake, cause):
+    lines = CARELESS.read_text().splitlines()
+    line = next(n for n, text in enumerate(lines, 1) if f"/* {mistake} */" in text)
+    message = run(jostle, mistake)
+    assert cause in message
+    assert f"careless.c:{line}" in message
+
+
+def test_each_kernels_check_notices_a_cluster_that_slips(jostle, tmp_path):
+    slips = {
+        "axpy": ("size = 99", "step), piece_at(task, step).count)", "step), 98)"),
+        "gemm": ("size = 9", "    tile_put(", "    place.c[1]++;\n    tile_put("),
+        "gesummv": ("size = 9", "steps, (struct", "steps - 1, (struct"),
+        "heat3d": ("size = 7", "steps, (struct", "steps - 1, (struct"),
+        "merge-sort": ("size = 99\nrun = 8", "= from->ring[from->slot];", "= from->ring[0];"),
+    }
+    text = 'board = "cheshire"\nvictim.kind = "idle"\n'
+    for name, (keys, right, wrong) in slips.items():
+        source = (ROOT / f"guests/victims/{name}.c").read_text()
+        assert source.count(right) == 1
+        (tmp_path / f"bad-{name}.c").write_text(source.replace(right, wrong))
+        text += f'[cases.{name}.victim]\nkind = "bad-{name}.c"\n{keys}\n'
+    (tmp_path / "slips.toml").write_text(text)
+    jostle("run", "slips.toml", "--out", "out", status=1)
+    logs = [path.read_text() for path in tmp_path.glob("out/raw/slips/*.log")]
+    assert [log.count("computed a wrong result") for log in logs] == [1] * len(slips)

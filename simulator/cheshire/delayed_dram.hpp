@@ -1,0 +1,71 @@
+// DRAM of a fixed latency, in order, behind the delayer's RTL. Each read beat and each write
+// response passes through the RTL; the bytes themselves stay in RAM.
+#pragma once
+
+#include <memory>
+
+#include "devices/register_bus.hpp"
+#include "kernel/process.hpp"
+
+class Vjostle_delayer;
+
+namespace jostle::cheshire {
+
+class DelayedDram : public RegisterBlock {
+public:
+    static constexpr std::uint64_t register_space = 0x1000;
+    static constexpr unsigned beat_bytes = 8;
+
+    struct Burst {
+        unsigned bytes;
+        bool write;
+        Time beat_time;             // the least that its master needs for a beat
+        std::function<void()> done; // may not wait
+    };
+
+    DelayedDram(Clock clock, std::uint64_t latency_cycles);
+    ~DelayedDram() override;
+
+    void submit(Burst burst);
+    // Waits until it is done.
+    void perform(unsigned bytes, bool write);
+
+    // The delayer's.
+    std::optional<std::uint32_t> read(const RegisterAccess &access) override;
+    bool write(const RegisterAccess &access, std::uint32_t value) override;
+
+private:
+    // On its way out of the DRAM.
+    struct Answer {
+        std::uint64_t due;
+        unsigned beats;
+    };
+
+    void wake();
+    void run();
+    void clock_edge();
+    void take_beat();
+    bool is_idle() const;
+    std::optional<std::uint32_t> access_register(std::uint64_t offset,
+                                                 std::optional<std::uint32_t> value);
+
+    Clock clock_;
+    Time period_;
+    std::uint64_t latency_;
+    std::unique_ptr<Vjostle_delayer> pins_;
+    std::uint64_t cycle_ = 0; // the next to simulate
+    bool is_clocked_ = false;
+    sc_core::sc_event tick_;
+
+    std::deque<Answer> read_answers_, write_answers_;
+    std::deque<Burst> reads_, writes_;
+    std::vector<std::function<void()>> finished_;
+    Time write_data_free_at_ = 0;
+    Time reader_free_at_ = 0;
+
+    bool in_register_access_ = false;
+    std::optional<std::uint32_t> register_value_;
+    sc_core::sc_event register_answered_;
+};
+
+} // namespace jostle::cheshire

@@ -1,0 +1,66 @@
+#include "cheshire/host_port.hpp"
+
+#include <utility>
+
+namespace jostle::cheshire {
+namespace {
+
+const std::string the_host = "the host";
+
+} // namespace
+
+Time HostPort::load(Time time, std::uint64_t address, unsigned bytes) {
+    L1 &l1 = crossbar_.l1;
+    if (l1_is_on_ && crossbar_.ram.contains(address, 1)) {
+        if (l1.holds(address)) {
+            return time;
+        }
+        l1.fill(address);
+        bytes = l1.line();
+        address -= address % bytes;
+    }
+    sleep_until(time);
+    crossbar_.perform(the_host, address, bytes, nullptr);
+    return now();
+}
+
+Time HostPort::store(Time time, std::uint64_t address, unsigned bytes) {
+    sleep_until(time);
+    if (crossbar_.goes_through_llc(address)) {
+        crossbar_.llc.access(address, bytes, &writer_);
+        return now();
+    }
+    if (!crossbar_.ram.contains(address, 1)) {
+        crossbar_.llc.passed_by(the_host, address - crossbar_.bypass_offset, bytes, true);
+        crossbar_.l1.note_write_behind(address - crossbar_.bypass_offset, bytes);
+    }
+    await_stores(most_stores_ - 1);
+    stores_++;
+    crossbar_.dram.submit({bytes, true, 0, [this] {
+                               stores_--;
+                               stored_.notify();
+                           }});
+    return now();
+}
+
+Time HostPort::drain(Time time) {
+    sleep_until(time);
+    await_stores(0);
+    return now();
+}
+
+Time HostPort::switch_l1(Time time, bool on) {
+    if (std::exchange(l1_is_on_, on) || !on) {
+        return time;
+    }
+    crossbar_.l1.flush();
+    return drain(time) + crossbar_.clock.cycles(crossbar_.l1.sets());
+}
+
+void HostPort::await_stores(std::uint64_t most) {
+    while (stores_ > most) {
+        sc_core::wait(stored_);
+    }
+}
+
+} // namespace jostle::cheshire

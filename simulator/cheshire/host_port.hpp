@@ -1,0 +1,33 @@
+// The host's loads and stores. A load that misses the L1 stalls it; stores are posted, a few at a
+// time. Each call takes the hart's time and returns it, later if the hart had to wait.
+#pragma once
+
+#include "cheshire/crossbar.hpp"
+
+namespace jostle::cheshire {
+
+class HostPort {
+public:
+    HostPort(const Config &cpu, Crossbar &crossbar, Llc::Writer writer)
+        : crossbar_(crossbar), writer_(std::move(writer)),
+          most_stores_(cpu.number("stores_in_flight")) {}
+
+    Time load(Time time, std::uint64_t address, unsigned bytes);
+    Time store(Time time, std::uint64_t address, unsigned bytes);
+    Time drain(Time time);
+
+    // Switching the L1 on empties it.
+    Time switch_l1(Time time, bool on);
+
+private:
+    void await_stores(std::uint64_t most);
+
+    Crossbar &crossbar_;
+    Llc::Writer writer_;
+    std::uint64_t most_stores_;
+    std::uint64_t stores_ = 0;
+    sc_core::sc_event stored_;
+    bool l1_is_on_ = true;
+};
+
+} // namespace jostle::cheshire
