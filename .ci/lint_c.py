@@ -17,6 +17,7 @@ from jostle.families.cheshire.board import CheshireBoard
 from jostle.families.cheshire.build import build_image
 from jostle.families.linux.build import build_program
 from jostle.families.linux.stressors import linux_board
+from jostle.gang.host import built as build_gang_programs
 from jostle.guests import GUESTS
 from jostle.schema import read_toml, validate
 from jostle.sources import ROOT
@@ -49,6 +50,7 @@ def compile_commands(sources: list[Path]) -> list[dict[str, str]]:
     commands = {}
     for folder in (
         linux,
+        build_gang_programs(),
         build_trials().parent,
         build_firmware_tests(board),
         build_simulator_tests(),

@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict
 from simpleeval import SimpleEval
 
+from jostle_analysis.gangs.gathered import GANGS, Gathered
 from jostle_analysis.metrics import Metric
 from jostle_analysis.result import COMPUTED, FUNCTIONAL, Point, Result
 from jostle_analysis.wording import number, place_in_words
@@ -50,11 +51,15 @@ class Claim(_Strict):
     """Other values for the note to give, in the claim's unit."""
     if_missed: str = ""
     """The likely cause of a miss on the virtual board."""
+    gang: str = ""
+    """The gang file whose findings it is about, if it is not about the experiments'."""
 
 
 class Paper(_Strict):
     citation: str
     experiments: list[str]
+    gangs: list[str] = []
+    """Gang files that run on this machine, after the experiments."""
     points: dict[str, Selector]
     claims: list[Claim]
 
@@ -83,12 +88,23 @@ class _NotRunError(Exception):
     """A value that the result cannot give, and why."""
 
 
-def judge(result: Result, findings: Mapping[str, Any]) -> list[Verdict]:
+def judge(
+    result: Result, findings: Mapping[str, Any], gangs: Mapping[str, Gathered] | None = None
+) -> list[Verdict]:
     verdicts = []
     for name, table in result.manifest["papers"].items():
         paper = Paper.model_validate(table)
-        values = _Values(result, paper, findings)
-        verdicts += [_judge_one(name, claim, values, result) for claim in paper.claims]
+        for claim in paper.claims:
+            if not claim.gang:
+                label = COMPUTED if claim.role == COMPUTED else result.label
+                verdict = _judge_one(name, claim, _Values(result, paper, findings), result, label)
+            elif (gang := (gangs or {}).get(claim.gang)) and gang.label:
+                values = _Values(result, paper, gang.findings)
+                verdict = _judge_one(name, claim, values, result, gang.label)
+            else:
+                cure = f"jostle gang {claim.gang} --out DIR/{GANGS}/{claim.gang}"
+                verdict = _not_run(name, claim, f"it needs {cure}, and then jostle report DIR")
+            verdicts.append(verdict)
     return verdicts
 
 
@@ -104,16 +120,21 @@ def tally(verdicts: Sequence[Verdict]) -> list[str]:
     return sentences
 
 
-def _judge_one(paper: str, claim: Claim, values: "_Values", result: Result) -> Verdict:
+def _not_run(paper: str, claim: Claim, reason: str) -> Verdict:
     head = paper, claim.claim, claim.role, claim.published
-    is_weak = bool(claim.weak)
-    label = COMPUTED if claim.role == COMPUTED else result.label
+    return Verdict(
+        *head, None, claim.unit, None, "not-run", f"Not run: {reason}.", bool(claim.weak)
+    )
+
+
+def _judge_one(paper: str, claim: Claim, values: "_Values", result: Result, label: str) -> Verdict:
+    head = paper, claim.claim, claim.role, claim.published
     try:
         if label == FUNCTIONAL:
             raise _NotRunError("a functional run makes no timing claims")
         obtained = values.evaluate(claim.obtained)
     except _NotRunError as reason:
-        return Verdict(*head, None, claim.unit, None, "not-run", f"Not run: {reason}.", is_weak)
+        return _not_run(paper, claim, str(reason))
 
     error = 100 * (obtained / claim.published - 1) if claim.published else None
     holds = {
@@ -128,7 +149,7 @@ def _judge_one(paper: str, claim: Claim, values: "_Values", result: Result) -> V
             notes.append(f"{words}: {number(values.evaluate(expression))} {claim.unit}.")
         except _NotRunError as reason:
             notes.append(f"{words}: unknown, as {reason}.")
-    if overrides := result.manifest["overrides"]:
+    if not claim.gang and (overrides := result.manifest["overrides"]):
         notes.append(f"Run with {', '.join(overrides)}.")
     elif not holds and result.manifest["on"] == "virtual":
         notes.append(claim.if_missed)
@@ -139,7 +160,7 @@ def _judge_one(paper: str, claim: Claim, values: "_Values", result: Result) -> V
         None if error is None or claim.test.startswith("at-") else round(error, 2),
         "yes" if holds else "no",
         " ".join(filter(None, notes)),
-        is_weak,
+        bool(claim.weak),
     )
 
 

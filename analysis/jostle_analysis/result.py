@@ -25,6 +25,7 @@ CAPTURE = "ila.csv"
 GUEST_BUILD = "guest build ID"
 SOLO = "solo"
 CASE = "case"
+GANG = "gang"
 FUNCTIONAL = "functional"
 COMPUTED = "computed"
 STUDIES = (
@@ -43,6 +44,7 @@ STUDIES = (
     "offload",
     "kernels",
     "walks",
+    "bank-bits",
 )
 
 _MAX_MANIFEST_BYTES = 64 * 2**20
@@ -195,6 +197,8 @@ def read_manifest(folder: Path) -> Table:
 
 def load_result(folder: Path) -> Result:
     manifest = read_manifest(folder)
+    if GANG in manifest:
+        raise InputError(f"{folder} is from jostle gang, and has no points; see its summary.csv")
     try:
         experiments = {
             name: _load_experiment(folder, name, manifest["label"], entry)

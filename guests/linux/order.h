@@ -1,4 +1,4 @@
-/* What to run, from the command line, which runner/jostle/linux/order.py writes.
+/* What to run, from the command line, which runner/jostle/families/linux/order.py writes.
  *
  * Each word is KEY=VALUE. `job=LABEL` opens a job, and the job's own keys follow it. */
 #pragma once

@@ -15,6 +15,7 @@ from jostle.commands.doctor import doctor
 from jostle.commands.dump import dump
 from jostle.commands.flash import flash
 from jostle.commands.flows import flows
+from jostle.commands.gang import gang
 from jostle.commands.listing import list_all
 from jostle.commands.new import new
 from jostle.commands.patch import patch
@@ -30,6 +31,7 @@ for command in run, reproduce, new, report, compare, dump, build, flash, selftes
     app.command()(command)
 app.command()(ate)
 app.command()(flows)
+app.command()(gang)
 
 
 @app.callback(invoke_without_command=True)

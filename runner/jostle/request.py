@@ -46,6 +46,10 @@ class Request:
     def names(self) -> list[str]:
         return [each.name for each in self.sweeps] + [each.name for each in self.computations]
 
+    @property
+    def gangs(self) -> list[str]:
+        return [name for paper in self.papers.values() for name in paper.get("gangs", ())]
+
     def under(self, hypervisor: Hypervisor | None) -> "Request":
         if hypervisor is not None:
             for point in (point for sweep in self.sweeps for point in sweep.points):

@@ -65,7 +65,7 @@ class Point:
                 job.core,
                 job.instance.guest,
                 job.instance.workload.name,
-                job.instance.values,
+                job.instance.workload.telling(job.instance.values, job.instance.geometry),
             )
             for job in self.jobs
         ]

@@ -58,6 +58,8 @@ class Parameter(Model):
     min: int | str | None = None
     max: int | str | None = None
     step: int | str | None = None
+    added: bool = False
+    """It came in a later release, and its default changes nothing. See `Workload.telling`."""
 
     def choices(self, board: BaseBoard) -> list[str]:
         if self.type == "master":
@@ -77,10 +79,10 @@ class Parameter(Model):
         return Annotated[_TYPES[self.type], schema.within(least, most, self.show, step)]
 
     def bounds(self) -> tuple[int, int, int]:
-        step = self._number(self.step, 1)
+        step = self.number(self.step, 1)
         return (
-            self._number(self.min, 0),
-            self._number(self.max, _LARGEST[self.type] // step * step),
+            self.number(self.min, 0),
+            self.number(self.max, _LARGEST[self.type] // step * step),
             step,
         )
 
@@ -99,7 +101,7 @@ class Parameter(Model):
             return list(board.master_kinds if self.type == "master" else self.of).index(value)
         return int(value)
 
-    def _number(self, value: int | str | None, otherwise: int) -> int:
+    def number(self, value: int | str | None, otherwise: int) -> int:
         if value is None:
             return otherwise
         if self.type == "count":
@@ -225,6 +227,18 @@ class Workload:
                 table = table | {name: parameter.nearest(value)}
                 checked = schema.validate(model, table, origin, prefix)
         return checked
+
+    def telling(self, values: Table, geometry: Mapping[str, int]) -> Table:
+        """The values that tell one set-up from another, as every release would list them."""
+
+        def is_as_before(name: str, parameter: Parameter) -> bool:
+            if parameter.from_board:
+                return bool(values[name] == self.evaluate(parameter.from_board, geometry))
+            return bool(values[name] == parameter.number(parameter.default, 0))
+
+        parameters = self.declaration.parameters
+        unused = {n for n, each in parameters.items() if each.added and is_as_before(n, each)}
+        return {name: value for name, value in values.items() if name not in unused}
 
     def is_for(self, family: str) -> bool:
         return schema.fold(self.declaration.needs.family or family) == family

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from jostle_analysis.result import COMPUTED, FUNCTIONAL, ExperimentResult
 from jostle_analysis.studies import (
+    bank_bits,
     deadlines,
     enforcement,
     kernels,
@@ -47,6 +48,7 @@ _STUDIES: dict[str, Callable[[ExperimentResult], Conclusions]] = {
     "offload": offload.conclude,
     "kernels": kernels.conclude,
     "walks": walks.conclude,
+    "bank-bits": bank_bits.conclude,
 }
 
 

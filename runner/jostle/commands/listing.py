@@ -16,10 +16,11 @@ def list_all(
         str | None, typer.Argument(metavar="[WORKLOAD]", help="Show this one's parameters.")
     ] = None,
 ) -> None:
-    """Show the experiments, papers, boards, victims and stressors."""
+    """Show the experiments, papers, gang files, boards, victims and stressors."""
     from jostle.board import built_in_boards
     from jostle.commands.terminal import print_table, say
     from jostle.experiment import built_in_experiments
+    from jostle.gang.file import built_in_gangs
     from jostle.request import built_in_papers
     from jostle.schema import read_toml
     from jostle.workloads import built_in_workloads
@@ -30,6 +31,7 @@ def list_all(
     sections = {
         "experiment": {n: read_toml(path)["title"] for n, path in built_in_experiments().items()},
         "paper": {name: paper.citation for name, paper in built_in_papers().items()},
+        "gang file": {n: read_toml(path)["title"] for n, path in built_in_gangs().items()},
         "board": {name: read_toml(path)["title"] for name, path in built_in_boards().items()},
     } | {
         role: {name: each.summary for name, each in declarations.items() if each.role == role}

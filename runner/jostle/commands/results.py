@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from jostle.commands.gang import report_on_gang
 from jostle_analysis.errors import JostleError
 
 if TYPE_CHECKING:
@@ -20,7 +21,9 @@ _OTHER_SEEDS = (
 
 def report(folder: Folder) -> None:
     """Write a result folder's tables, figures and page again, from its raw files."""
-    report_on(folder)
+    from jostle_analysis.result import GANG, read_manifest
+
+    (report_on_gang if GANG in read_manifest(folder) else report_on)(folder)
 
 
 def report_on(folder: Path) -> None:
@@ -33,6 +36,10 @@ def report_on(folder: Path) -> None:
     for name, conclusions in written.conclusions.items():
         say(f"{result.experiments[name].title} ({result.experiments[name].label})", "bold")
         for sentence in conclusions.answer:
+            say(f"  {sentence}")
+    for gang in written.gangs.values():
+        say(f"{gang.title} ({gang.label})" if gang.label else gang.title, "bold")
+        for sentence in gang.answer:
             say(f"  {sentence}")
     if written.verdicts:
         say("Against the published values", "bold")

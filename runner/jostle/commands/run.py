@@ -54,10 +54,12 @@ def reproduce(
     if where.on != Target.VIRTUAL or host.hypervisor != Host.NATIVE:
         choices = replace(choices, family=DEFAULT_FAMILY)
     request = request_papers(papers or (), choices).under(host.open())
-    _run_and_report(request, where, out or _RESULTS / "-".join(request.papers))
+    _run_and_report(request, where, out or _RESULTS / "-".join(request.papers), what.full)
 
 
-def _run_and_report(request: "Request", where: TargetOptions, folder: Path) -> None:
+def _run_and_report(
+    request: "Request", where: TargetOptions, folder: Path, full: bool = False
+) -> None:
     from jostle.commands.terminal import progress_bar
     from jostle.run import compute, run
 
@@ -68,6 +70,10 @@ def _run_and_report(request: "Request", where: TargetOptions, folder: Path) -> N
                 run(request, backend, folder, progress, where.extra_files())
             else:
                 compute(request, folder, progress)
+            if request.gangs and where.on == Target.VIRTUAL:
+                from jostle.gang.gather import run_gangs
+
+                run_gangs(request.gangs, folder, full, progress)
     except KeyboardInterrupt:
         typer.echo(f"jostle: stopped; the same command resumes the run in {folder}", err=True)
         raise

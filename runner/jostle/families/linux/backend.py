@@ -8,7 +8,7 @@ from tempfile import TemporaryFile
 from jostle.backends import Outcome, Task, image_hashes, refuse_changing_board
 from jostle.board_values import MIB
 from jostle.build.tools import linux_emulator, require
-from jostle.families.linux.board import PAGES, LinuxBoard
+from jostle.families.linux.board import NO_BANK_BITS, PAGES, LinuxBoard
 from jostle.families.linux.colouring import Colourer
 from jostle.families.linux.order import job_words, point_words
 from jostle.families.linux.survey import Survey, survey
@@ -110,7 +110,7 @@ class LinuxBackend:
         for job in point.jobs:
             instance = job.instance
             if instance.values.get("target") == "llc-bank" and not self._board.cache.l2_bank_bits:
-                return "the cache's bank bits are unknown; set board.cache.l2_bank_bits"
+                return NO_BANK_BITS
             if instance.needs.dram_map and self._board.dram is None:
                 return "the DRAM's address map is unknown; give the board file a [dram] table"
             if instance.workload.name == "command" and self._picks_pages(point, job):

@@ -18,6 +18,7 @@ MOST_CORES = 256
 _USUAL_CORES = 4
 _GEOMETRY = ("line", "l1_size", "l1_ways", "l2_size", "l2_ways")
 AUTO, PAGES, PALLOC, RESCTRL = METHODS = ("auto", "pages", "palloc", "resctrl")
+NO_BANK_BITS = "the cache's bank bits are unknown; run bank-bits, then set board.cache.l2_bank_bits"
 
 
 def _check_destination(text: str) -> str:

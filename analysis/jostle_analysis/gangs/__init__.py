@@ -1,0 +1,1 @@
+"""What `jostle gang` recorded: runs, their scheduler traces, and the AR-HUD case study."""

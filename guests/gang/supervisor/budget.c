@@ -1,0 +1,127 @@
+#include "budget.h"
+
+#include <sys/ioctl.h>
+
+#include "account.h"
+#include "events.h"
+#include "freezer.h"
+#include "programs.h"
+#include "system.h"
+
+/* Each thread has an overflow of its own, so many short-lived ones might never raise any. */
+#define PERIODS_BETWEEN_LOOKS 10
+
+static struct counters {
+    int metered;
+    int budgeted;
+    int alarm; /* on only while a gang runs, since its interrupts would slow free work */
+} * counters;
+
+static struct core {
+    struct account account;
+    int64_t settled;
+    int64_t due;
+    uint64_t count;
+    uint64_t used;
+} * cores;
+
+static bool in_force;
+static int64_t in_force_since, time_in_force;
+
+#define FOR_EACH_MEMBER(program, of)                                                               \
+    for (int program = 0; (program) < plan.program_count; (program)++)                             \
+        if (plan.programs[program].group == (of))
+
+static bool has_budget(int group) {
+    return plan.budgeted.exists && !is_gang(group);
+}
+
+static int open_alarms(int group) {
+    struct ring bell = {0};
+    FOR_EACH_CORE(core, &plan.groups[group].cores) {
+        bell = bell_open(core);
+    }
+    struct perf_event_attr alarm = counting(plan.budgeted);
+    alarm.sample_period = plan.allowance;
+    alarm.disabled = true;
+    FOR_EACH_MEMBER(program, group) {
+        pid_t process = program_process(program);
+        counters[program].budgeted = event_attach(counting(plan.budgeted), process, NULL);
+        counters[program].alarm = event_attach(alarm, process, &bell);
+    }
+    return bell.fd;
+}
+
+void budget_open(struct pollfd *polled) {
+    counters = allocate(plan.program_count, sizeof *counters);
+    cores = allocate(plan.group_count, sizeof *cores);
+    for (int group = 0; group < plan.group_count; group++) {
+        cores[group].account = (struct account){(double)plan.allowance, (double)plan.period, 0};
+        polled[group] = (struct pollfd){has_budget(group) ? open_alarms(group) : -1, POLLIN, 0};
+    }
+    for (int program = 0; plan.metered.exists && program < plan.program_count; program++) {
+        pid_t process = program_process(program);
+        counters[program].metered = event_attach(counting(plan.metered), process, NULL);
+    }
+}
+
+static void switch_alarms(int group, bool on) {
+    FOR_EACH_MEMBER(program, group) {
+        ioctl(counters[program].alarm, on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+    }
+}
+
+/* Neither time nor events count between gangs, and a debt waits for the next one. */
+static void settle(int group, int64_t time) {
+    struct core *core = &cores[group];
+    uint64_t count = 0;
+    FOR_EACH_MEMBER(program, group) {
+        count += event_count(counters[program].budgeted);
+    }
+    if (in_force) {
+        account_settle(&core->account, time - core->settled, count - core->count);
+        core->used += count - core->count;
+    }
+    core->settled = time;
+    core->count = count;
+    int64_t wait = account_wait(&core->account);
+    core->due = time + (wait ? wait : PERIODS_BETWEEN_LOOKS * plan.period);
+}
+
+int64_t budget_enforce(bool gang_runs, const struct pollfd *polled) {
+    bool changes = gang_runs != in_force;
+    int64_t time = now(), due = NEVER;
+    for (int group = 0; (gang_runs || in_force) && group < plan.group_count; group++) {
+        if (!has_budget(group)) {
+            continue;
+        }
+        if (changes || polled[group].revents || time >= cores[group].due) {
+            settle(group, time);
+            set_frozen(group, gang_runs && account_wait(&cores[group].account) > 0);
+        }
+        if (changes) {
+            switch_alarms(group, gang_runs);
+        }
+        if (gang_runs && cores[group].due < due) {
+            due = cores[group].due;
+        }
+    }
+    if (changes) {
+        time_in_force += in_force ? time - in_force_since : 0;
+        in_force_since = time;
+        in_force = gang_runs;
+    }
+    return due;
+}
+
+struct usage budget_usage(int group) {
+    struct usage usage = {.budgeted = cores[group].used};
+    FOR_EACH_MEMBER(program, group) {
+        usage.metered += plan.metered.exists ? event_count(counters[program].metered) : 0;
+    }
+    return usage;
+}
+
+int64_t budget_time_in_force(void) {
+    return time_in_force;
+}

@@ -1,0 +1,29 @@
+/* perf_event_open: events that follow a program into its threads and children, and their rings. */
+#pragma once
+
+#include <linux/perf_event.h>
+#include <sys/types.h>
+
+#include "plan.h"
+
+#define ANY_CORE (-1)
+
+struct ring {
+    int fd;
+    int core;
+    struct perf_event_mmap_page *control;
+    const char *data;
+    size_t size;
+};
+
+/* A ring that nobody reads. It is never full, and each record in it wakes a poll. */
+struct ring bell_open(int core);
+/* A ring whose reader moves its tail. */
+struct ring ring_open(int core, size_t size);
+uint64_t ring_head(const struct ring *ring);
+
+struct perf_event_attr counting(struct event event);
+struct perf_event_attr context_switches(void);
+/* With a ring, it follows the process only on that ring's core. */
+int event_attach(struct perf_event_attr attributes, pid_t process, const struct ring *ring);
+uint64_t event_count(int fd);

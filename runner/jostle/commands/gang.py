@@ -1,0 +1,50 @@
+"""The `gang` command."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from jostle.commands.options import OutOption
+from jostle_analysis.errors import JostleError
+
+
+def gang(
+    file: Annotated[
+        str, typer.Argument(metavar="FILE", help="A gang file, or a built-in one's name.")
+    ],
+    overrides: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="Change a key of the file or its board."),
+    ] = None,
+    full: Annotated[bool, typer.Option("--full", help="Use the file's [full] table.")] = False,
+    out: OutOption = None,
+) -> None:
+    """Run programs as real-time gangs, one at a time, with best-effort work held to a budget."""
+    from jostle.commands.terminal import progress_bar
+    from jostle.gang.file import read_gang_file
+    from jostle.gang.folder import run_gang_file
+
+    source = read_gang_file(file, overrides or (), full)
+    folder = out or Path("results", source.path.stem)
+    with progress_bar() as progress:
+        run_gang_file(source, folder, progress)
+    report_on_gang(folder)
+
+
+def report_on_gang(folder: Path) -> None:
+    from jostle.commands.terminal import print_table, say
+    from jostle_analysis.gangs.report import cell_in_words, write_gang_report
+    from jostle_analysis.pages import PAGE
+
+    account = write_gang_report(folder)
+    for sentence in account.answer:
+        say(sentence)
+    for table in (table for table in account.tables if table.rows):
+        say()
+        say(f"{table.title} ({account.findings['label']})", "bold")
+        cells = ([row.get(column, "") for column in table.columns] for row in table.rows)
+        print_table(table.columns, ([*map(cell_in_words, row)] for row in cells))
+    say(f"Report: {folder / PAGE}")
+    if account.failure:
+        raise JostleError(account.failure)

@@ -1,0 +1,240 @@
+"""The gang file. docs/gang.md describes its keys."""
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any, NoReturn, Self
+
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
+
+from jostle.board import built_in_boards
+from jostle.families import read_board
+from jostle.families.linux.board import LinuxBoard
+from jostle.overrides import assign, flatten, parse_assignment
+from jostle.schema import (
+    Bandwidth,
+    Duration,
+    Format,
+    Model,
+    Name,
+    Table,
+    Whole,
+    find_file,
+    fold,
+    one_of,
+    printer_of,
+    read_toml,
+    validate,
+    within,
+)
+from jostle.sources import ROOT
+from jostle_analysis.errors import InputError
+from jostle_analysis.gangs.cases import DNN, DOS, GPU_LEVELS, SLAM
+from jostle_analysis.trajectories.error import ALIGNMENTS
+
+MOST_PRIORITY = 24
+MOST_PROGRAMS = 64
+_US, _SECOND = 10**6, 10**12
+
+
+def _as_words(command: object) -> object:
+    if isinstance(command, list):
+        return [str(word) if type(word) in (int, float) else word for word in command]
+    if not isinstance(command, str):
+        return command
+    words = shlex.split(command)
+    if operator := next((word for word in words if word in ("|", "&&", "||", ">", "<")), None):
+        raise ValueError(f'no shell is there to read {operator}; write ["sh", "-c", "..."]')
+    return words
+
+
+def _without_nul(text: str) -> str:
+    if "\0" in text:
+        raise ValueError("has a NUL character; remove it")
+    return text
+
+
+def _refuse_count(cores: object) -> NoReturn:
+    """In an experiment, a bare number says how many cores."""
+    raise ValueError(f"{cores!r:.40} is not a list; write the cores' numbers as in [0, 1]")
+
+
+def _times(least: int, most: int) -> AfterValidator:
+    return within(least, most, printer_of("time"))
+
+
+Text = Annotated[str, AfterValidator(_without_nul)]
+Command = Annotated[list[Text], BeforeValidator(_as_words), Field(min_length=1)]
+Core = Annotated[Whole, within(0, 1023)]
+Cores = Annotated[
+    list[Core],
+    BeforeValidator(lambda cores: cores if isinstance(cores, list) else _refuse_count(cores)),
+    Field(min_length=1),
+    AfterValidator(lambda cores: sorted(set(cores))),
+]
+Length = Annotated[Duration, _times(1000 * _US, 30 * 86400 * _SECOND)]
+
+
+class Launch(Model):
+    cores: Cores
+    folder: Text = "{here}"
+    delay: Annotated[Duration, _times(0, 86400 * _SECOND)] = 0
+    may_fail: bool = False
+    join: list[Text] = Field(default_factory=list)
+
+
+class Task(Launch):
+    command: Command
+    priority: Annotated[Whole, within(0, MOST_PRIORITY)]
+    background: bool = False
+
+
+class BestEffort(Launch):
+    """A command, or one of Jostle's stressors, whose parameters are then the other keys."""
+
+    model_config = ConfigDict(extra="allow")
+
+    command: Command | None = None
+    kind: str | None = None
+
+    @model_validator(mode="after")
+    def _is_one_or_the_other(self) -> Self:
+        if (self.command is None) == (self.kind is None):
+            raise ValueError("give either a command, or the kind of one of Jostle's stressors")
+        if self.command and self.model_extra:
+            keys = ", ".join(type(self).model_fields)
+            raise ValueError(f"{next(iter(self.model_extra))[:80]} is not a key; use {keys}")
+        return self
+
+
+class Budget(Model):
+    llc: Annotated[Bandwidth, within(1, 10**12, printer_of("bandwidth"))] | None = None
+    dram: Annotated[Bandwidth, within(1, 10**12, printer_of("bandwidth"))] | None = None
+    cpu_time: Annotated[Duration, _times(50 * _US, _SECOND)] | None = None
+    period: Annotated[Duration, _times(100 * _US, _SECOND)] = 1000 * _US
+
+    @model_validator(mode="after")
+    def _is_sound(self) -> Self:
+        if self.llc and self.dram:
+            raise ValueError("llc and dram are both given; keep llc, since it limits DRAM too")
+        if self.cpu_time and self.cpu_time >= self.period:
+            raise ValueError("cpu_time is not less than period, so it limits nothing; lower it")
+        return self
+
+
+class Gpu(Model):
+    level: Annotated[Whole, within(0, GPU_LEVELS - 1)] | None = None
+    registers: Text | None = None
+    """A file that stands in for the memory controller."""
+
+
+class Study(Model):
+    sequences: Annotated[dict[Name, Text], Field(min_length=1, max_length=16)]
+    reference: Text = ""
+    trajectory: Text = "trajectory.txt"
+    frames: Annotated[Whole, within(10, 2000)] | None = None
+    """Of a generated scene. It makes the study the stand-in's."""
+    align: Annotated[str, one_of(*ALIGNMENTS)] = "se3"
+    alone: Length = 90 * _SECOND
+
+    @model_validator(mode="after")
+    def _has_one_truth(self) -> Self:
+        if bool(self.reference) == bool(self.frames):
+            raise ValueError("give either a reference, or the frames of a scene to generate")
+        return self
+
+
+class GangFile(Model):
+    format: Format = 1
+    title: Annotated[str, Field(max_length=200)] = ""
+    board: str = "linux"
+    duration: Length | None = None
+    enforce: bool = True
+    supervisor_core: Core | None = None
+    variables: dict[Name, Annotated[Text, BeforeValidator(str)]] = Field(default_factory=dict)
+    partitions: dict[Name, Cores] = Field(default_factory=dict)
+    tasks: dict[Name, Task] = Field(default_factory=dict, max_length=MOST_PROGRAMS)
+    best_effort: dict[Name, BestEffort] = Field(default_factory=dict, max_length=MOST_PROGRAMS)
+    budget: Budget = Budget()
+    gpu: Gpu = Gpu()
+    study: Study | None = None
+    full: Table = Field(default_factory=dict)
+
+    def partition_of(self, task: str) -> str:
+        cores = set(self.tasks[task].cores)
+        for name, members in (self.partitions or {"all": sorted(cores)}).items():
+            if cores <= set(members):
+                return name
+        raise ValueError(
+            f"tasks.{task}.cores: {sorted(cores)} are not all in one partition; "
+            "change them, or [partitions]"
+        )
+
+    @model_validator(mode="after")
+    def _is_sound(self) -> Self:
+        if not self.tasks:
+            raise ValueError("there is no real-time task; add a table such as [tasks.control]")
+        names = [fold(name) for name in (*self.tasks, *self.best_effort)]
+        if twice := next((name for name in names if names.count(name) > 1), None):
+            raise ValueError(f"two programs are named {twice}; rename one")
+        cores = [core for members in self.partitions.values() for core in members]
+        if shared := [core for core in cores if cores.count(core) > 1]:
+            raise ValueError(f"partitions: core {shared[0]} is in two; leave it in one")
+        for task in self.tasks:
+            self.partition_of(task)
+        if self.study and not ({SLAM, DNN} <= self.tasks.keys() and [*self.best_effort] == [DOS]):
+            raise ValueError(
+                f"study: it needs tasks.{SLAM} and tasks.{DNN}, and best_effort.{DOS} alone; "
+                "rename them"
+            )
+        return self
+
+
+@dataclass(frozen=True)
+class Source:
+    """A gang file, with where it came from."""
+
+    file: GangFile
+    path: Path
+    board_keys: Table
+    overrides: Sequence[str] = ()
+
+    @cached_property
+    def board(self) -> LinuxBoard:
+        """It gives the stressors' sizes and the budget's counters, so not every run asks."""
+        name = self.file.board
+        own = str(self.path.parent / name) if name.lower().endswith(".toml") else name
+        path = find_file(own, built_in_boards(), "board")
+        table = read_toml(path)
+        for key, value in self.board_keys.items():
+            table = assign(table, key, value)
+        board = read_board(table, path.name, "board")
+        if not isinstance(board, LinuxBoard) or board.ssh:
+            raise InputError(
+                f"{self.path.name}: board {name} is not the Linux machine that jostle gang runs "
+                "on; name one such as linux or jetson-nano"
+            )
+        return board
+
+
+def built_in_gangs() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(ROOT.glob("benchmarks/*/gangs/*.toml"))}
+
+
+def read_gang_file(name: str, overrides: Sequence[str] = (), full: bool = False) -> Source:
+    """`name` is a built-in file's, or a path."""
+    path = find_file(name, built_in_gangs(), "gang file")
+    table = read_toml(path)
+    changes: list[tuple[str, Any]] = []
+    if full:
+        changes += flatten(validate(GangFile, table, path.name).full).items()
+    board_keys = {}
+    for key, value in [*changes, *map(parse_assignment, overrides)]:
+        head, _, rest = key.partition(".")
+        if fold(head) == "board" and rest:
+            board_keys[rest] = value
+        else:
+            table = assign(table, key, value)
+    return Source(validate(GangFile, table, path.name), path.absolute(), board_keys, overrides)

@@ -1,0 +1,135 @@
+"""Runs a gang file into a result folder: once, or as each case of its study."""
+
+import os
+import platform
+import shutil
+from contextlib import AbstractContextManager
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from zlib import crc32
+
+from jostle.folder import check_folder, claim_folder
+from jostle.gang.file import GangFile, Source, Study
+from jostle.gang.plan import Expander, LackingError, Plan, make_plan
+from jostle.gang.supervise import supervise
+from jostle.run import Progress
+from jostle_analysis.files import write_atomically
+from jostle_analysis.gangs.cases import DNN, DOS, NOT_RUN, REFERENCE, Case, study_cases
+from jostle_analysis.gangs.report import numbered_runs
+from jostle_analysis.gangs.run import RECORD, load_run
+from jostle_analysis.result import FORMAT, GANG
+from jostle_analysis.trajectories import read_trajectory
+from jostle_analysis.trajectories.error import require_evo
+
+
+def run_gang_file(source: Source, folder: Path, progress: Progress) -> None:
+    folder = folder.absolute()
+    if source.file.study:
+        with TemporaryDirectory() as scenes:
+            return _run_study(source, source.file.study, folder, Path(scenes), progress)
+    progress("Building the supervisor", 0, 1)
+    last = max((int(run.name) for run in numbered_runs(folder)), default=0)
+    out = folder / "raw" / f"{last + 1:04}"
+    plan = make_plan(source, source.file, {"out": out})
+    with _claimed(source, folder):
+        progress("Supervising", 0, 1)
+        supervise(plan, out)
+    return None
+
+
+def _claimed(source: Source, folder: Path) -> AbstractContextManager[None]:
+    file = source.file
+    manifest = {
+        "format": FORMAT,
+        "label": "measured stand-in" if file.study and file.study.frames else "measured",
+        "title": file.title or source.path.stem,
+        GANG: file.model_dump(mode="json", exclude={"full"}),
+        "board": source.board_keys,
+    }
+    check_folder(folder, manifest)
+    provenance = {
+        "created": datetime.now(UTC).isoformat(timespec="seconds"),
+        "tools": {"jostle": version("jostle"), "Linux": platform.release()},
+        "load": os.getloadavg()[0],
+        "overrides": list(source.overrides),
+    }
+    return claim_folder(folder, manifest, provenance)
+
+
+def _run_study(
+    source: Source, study: Study, folder: Path, scenes: Path, progress: Progress
+) -> None:
+    """All is checked before the first run, since a study can take hours."""
+    require_evo()
+    cases = study_cases(list(study.sequences), source.file.gpu.level)
+    left = [case for case in cases if not _is_finished(case.folder(folder))]
+    progress("Preparing the case study", 0, len(cases))
+    references = {
+        name: _reference(source, study, name, scenes)
+        for name in dict.fromkeys(case.sequence for case in left)
+    }
+    plans = [_plan(source, study, case, folder, scenes) for case in left]
+    with _claimed(source, folder):
+        for finished, (case, plan) in enumerate(zip(left, plans, strict=True)):
+            progress(f"Running {len(cases)} cases", len(cases) - len(left) + finished, len(cases))
+            out = case.folder(folder)
+            if out.exists():
+                shutil.rmtree(out)  # or a file from the earlier attempt might pass for this one's
+            write_atomically(out.parent / REFERENCE, references[case.sequence].read_bytes())
+            if isinstance(plan, LackingError):
+                write_atomically(out / NOT_RUN, f"{plan}\n")
+            elif (ended := supervise(plan, out).ended) == "stopped":
+                raise KeyboardInterrupt
+            elif ended == "failed":
+                break
+
+
+def _is_finished(out: Path) -> bool:
+    return (out / RECORD).exists() and load_run(out).ended in ("finished", "duration")
+
+
+def _reference(source: Source, study: Study, sequence: str, scenes: Path) -> Path:
+    if study.frames is None:
+        path = Expander(source, {"sequence": study.sequences[sequence]}).path(study.reference)
+        read_trajectory(path)
+        return path
+    from jostle.gang.scene import write_scene  # SciPy's filters are slow to import
+
+    seed, path = crc32(study.sequences[sequence].encode()), scenes / f"{sequence}.txt"
+    write_scene(seed, study.frames, scenes / sequence, path)
+    return path
+
+
+def _plan(
+    source: Source, study: Study, case: Case, folder: Path, scenes: Path
+) -> Plan | LackingError:
+    sequence = scenes / case.sequence if study.frames else study.sequences[case.sequence]
+    variables = {"out": case.folder(folder), "sequence": sequence}
+    try:
+        return make_plan(source, _variant(source.file, study, case), variables)
+    except LackingError as lack:
+        return lack
+
+
+def _variant(file: GangFile, study: Study, case: Case) -> GangFile:
+    at_once = {} if case.slam else {"delay": 0}
+    tasks = {
+        name: task.model_copy(update=at_once)
+        for name, task in file.tasks.items()
+        if (case.dnn if name == DNN else case.slam)
+    }
+    dos = file.best_effort[DOS]
+    if case.attack:
+        placement = dos.model_dump(include={"cores", "folder", "join"})
+        dos = type(dos)(**placement, **case.attack).model_copy(update={"delay": dos.delay})
+    return file.model_copy(
+        update={
+            "tasks": tasks,
+            "best_effort": {DOS: dos.model_copy(update=at_once)} if case.dos else {},
+            "duration": file.duration if case.slam else study.alone,
+            "enforce": case.enforce and file.enforce,
+            "gpu": file.gpu.model_copy(update={"level": case.gpu_level}),
+        }
+    )

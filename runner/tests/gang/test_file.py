@@ -1,0 +1,48 @@
+"""Gang files that cannot run are refused by name, before anything on the machine changes."""
+
+import pytest
+
+from jostle.gang.file import built_in_gangs, read_gang_file
+
+pytestmark = pytest.mark.usefixtures("two_cores")
+
+FILE = 'enforce = false\n[tasks.a]\ncommand = "true"\ncores = [0]\npriority = 0\n'
+
+
+@pytest.mark.parametrize("name", built_in_gangs())
+def test_the_built_in_files_are_sound_at_full_size(name):
+    assert read_gang_file(name, full=True).file.tasks
+
+
+@pytest.mark.parametrize(
+    ("setting", "value", "said"),
+    [
+        ("tasks.a.command", '"true | wc"', "no shell is there to read |"),
+        ("tasks.a.command", "no-such-program", "is not a program that can run"),
+        ("tasks.a.cores", "2", "write the cores' numbers as in [0, 1]"),
+        ("tasks.a.cores", "[1000]", "core 1000 is not available"),
+        ("tasks.a.priority", "99", "24"),
+        ("tasks.a.background", "true", "give a duration"),
+        ("tasks.a.folder", "nowhere", "there is no folder"),
+        ("partitions.p", "[1]", "not all in one partition"),
+        ("gpu.level", "32", "31"),
+        ("budget", '{ llc = "1MB/s", dram = "1MB/s" }', "keep llc"),
+        ("best_effort.b", '{ kind = "dma-bandwidth", cores = [0] }', "needs a DMA master"),
+        ("best_effort.b", "{ cores = [0] }", "give either a command"),
+    ],
+)
+def test_a_bad_key_is_named(gang, tmp_path, setting, value, said):
+    assert said in gang(FILE, 2, **{setting: value})
+    assert not (tmp_path / "out").exists()
+
+
+def test_the_case_study_names_what_the_user_must_supply(jostle):
+    assert "--set variables.euroc=" in jostle("gang", "ar-hud", status=2)
+
+
+def test_words_reach_the_program_whole(gang, jostle, tmp_path):
+    text = FILE.replace('"true"', """["printf", "%s|", "a b", "$HOME; *", "{word}", "{other}"]""")
+    gang(text + "[variables]\nword = \"é 'q'\"")
+    assert (tmp_path / "out/raw/0001/a.log").read_text() == "a b|$HOME; *|é 'q'|{other}|"
+    assert "Nothing was enforced" in jostle("report", "out")
+    assert "is from jostle gang" in jostle("compare", "out", "out", status=2)
