@@ -82,6 +82,17 @@ def test_the_aarch64_program_works_under_qemu(run, tmp_path):
     assert json.loads((tmp_path / "out/manifest.json").read_text())["label"] == "functional"
 
 
+@pytest.mark.parametrize("options", [("--on=hardware",), ("--on=qemu", "--board=jetson-nano")])
+def test_each_form_of_the_tuned_stressors_makes_progress(run, options):
+    forms = {"read": "read", "write": "write", "around": "write-around"}
+    tables = {name: f'kind = "flood", operation = "{form}"' for name, form in forms.items()}
+    tables["chase"] = 'kind = "many-lists"'
+    settings = {f"stressors.{name}": f"{{ {keys}, cores = 1 }}" for name, keys in tables.items()}
+    points = run(*options, settings=settings).points[2:]
+    assert [point.scenario for point in points] == list(tables)
+    assert all(point.metrics[f"{point.scenario}.rate"].mean > 0 for point in points)
+
+
 def test_no_process_outlives_a_killed_run(jostle, tmp_path):
     (tmp_path / "small.toml").write_text(SMALL)
     command = f"touch '{tmp_path}/began'; sleep 50"

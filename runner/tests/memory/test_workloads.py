@@ -23,6 +23,21 @@ def test_a_stressor_reaches_the_level_that_it_aims_at(points, kind):
     assert dram_write == pytest.approx([1, 1, 1], abs=0.05)
 
 
+def test_the_tuned_stressors_miss_once_for_each_line_that_they_count(points):
+    _, read, write, around, chase = points(
+        f"""{IDLE}[stressors]
+        read = {{ kind = "flood", operation = "read", cores = 1 }}
+        write = {{ kind = "flood", operation = "write", streams = 3, cores = 1 }}
+        around = {{ kind = "flood", operation = "write-around", cores = 1 }}
+        chase = {{ kind = "many-lists", cores = 1 }}
+        """
+    )
+    assert per_access(read, "read")[:2] == pytest.approx([1, 1], abs=0.15)
+    assert per_access(write, "write") == pytest.approx([1, 1, 1], abs=0.15)
+    assert per_access(around, "around")[2] == pytest.approx(1, abs=0.15)
+    assert per_access(chase, "chase")[:2] == pytest.approx([1, 1], abs=0.15)
+
+
 @pytest.mark.parametrize(("board", "one_bank"), [("zcu102", 960), ("zcu104", 1090)])
 def test_ustress_finds_one_bank_by_the_controllers_map(points, board, one_bank):
     """So three cores together get no more than one bank gives, a row at a time."""
