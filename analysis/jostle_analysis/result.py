@@ -25,7 +25,8 @@ CAPTURE = "ila.csv"
 GUEST_BUILD = "guest build ID"
 SOLO = "solo"
 CASE = "case"
-GANG = "gang"
+GANG, HUNT, TUNE = "gang", "hunt", "tune"
+"""A manifest has one of these keys if its folder is from that command."""
 FUNCTIONAL = "functional"
 COMPUTED = "computed"
 STUDIES = (
@@ -45,6 +46,7 @@ STUDIES = (
     "kernels",
     "walks",
     "bank-bits",
+    "trade-off",
 )
 
 _MAX_MANIFEST_BYTES = 64 * 2**20
@@ -83,6 +85,8 @@ class Point:
     """Whether it is void because the machine cannot run it at all."""
     promise: Table | None = None
     """Its flows, and what their analysis says."""
+    jobs: dict[str, Table] = field(default_factory=dict)
+    """The core and the DMA master of each, by its label. Older folders lack them."""
 
     @property
     def paired_slowdown(self) -> Ratio | None:
@@ -197,8 +201,10 @@ def read_manifest(folder: Path) -> Table:
 
 def load_result(folder: Path) -> Result:
     manifest = read_manifest(folder)
-    if GANG in manifest:
-        raise InputError(f"{folder} is from jostle gang, and has no points; see its summary.csv")
+    for command in {GANG, HUNT, TUNE} & manifest.keys():
+        raise InputError(
+            f"{folder} is from jostle {command}, and has no points; see its findings.json"
+        )
     try:
         experiments = {
             name: _load_experiment(folder, name, manifest["label"], entry)
@@ -227,6 +233,7 @@ def _load_experiment(folder: Path, name: str, label: str, entry: Table) -> Exper
             capture if capture.exists() else None,
             listed["seed"],
             promise=listed.get("promise"),
+            jobs=listed.get("jobs", {}),
         )
         dump = _read_dump(raw_path(folder, name, number, LOG), number, point.seed)
         line = parse_quantity(result.setting(point, "board.cache.line") or "64B", "size")

@@ -89,3 +89,9 @@ def counted(count: int, noun: str) -> str:
 def number(value: float) -> str:
     """Three significant digits, or all that stand before the point."""
     return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}"
+
+
+def cell_in_words(value: Any) -> str:
+    if value is None:
+        return "missing"
+    return number(value) if isinstance(value, float) else str(value)

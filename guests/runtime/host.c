@@ -33,6 +33,8 @@ const char *host_error(int64_t result) {
         return "BL31 or the chip has no QoS regulator at that address; check the board file";
     case JOSTLE_NO_R5:
         return "the PMU firmware did not start the R5; it must let the APU use the RPU and its TCM";
+    case JOSTLE_TOO_LONG:
+        return "it has more pages than its share of the macro-TLB's sets; change smmu.victim_sets";
     default:
         return "the host does not know the call";
     }

@@ -6,8 +6,8 @@ summary = "Long copies, back to back, on a DMA engine of the processing system"
 master = { type = "master", of = "zdma", default = "fpd-dma", help = "the DMA engine" }
 coherent = { type = "flag", default = false, help = "the engine snoops the caches" }
 channels = { type = "count", default = 2, min = 1, help = "a second keeps the engine busy while the first is restarted" }
-payload = { type = "size", default = "16KiB", min = "64B", max = "16MiB", step = "64B", help = "of one copy" }
-span = { type = "size", from_board = "8 * dram_row_span", min = "64B", help = "each channel's copies move through buffers of this size" }
+payload = { type = "size", default = "16KiB", min = "64B", max = "16MiB", step = "64B", search = ["256B", "64KiB"], help = "of one copy" }
+span = { type = "size", from_board = "8 * dram_row_span", min = "64B", search = ["4KiB", "1MiB"], help = "each channel's copies move through buffers of this size" }
 gap = { type = "size", from_board = "dram_row_span / 2", step = "4KiB", help = "between the two buffers, which moves the second to other DRAM banks" }
 
 [needs]

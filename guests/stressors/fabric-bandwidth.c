@@ -5,9 +5,9 @@ summary = "A DMA master in the fabric that streams through a buffer as fast as i
 [parameters]
 master = { type = "master", of = "fabric", default = "hp0", help = "the port that it sits on" }
 operation = { type = "choice", of = ["read", "write"], default = "write", help = "what it does to the buffer" }
-payload = { type = "size", default = "256B", min = "16B", max = "4KiB", step = "16B", help = "of one transaction" }
+payload = { type = "size", default = "256B", min = "16B", max = "4KiB", step = "16B", search = ["16B", "4KiB"], help = "of one transaction" }
 in_flight = { type = "count", default = 16, min = 1, max = 16, help = "transactions at a time" }
-span = { type = "size", from_board = "8 * dram_row_span", min = "4KiB", help = "of the buffer" }
+span = { type = "size", from_board = "8 * dram_row_span", min = "4KiB", search = ["4KiB", "1MiB"], help = "of the buffer" }
 qos = { type = "count", default = 0, max = 15, help = "AxQOS" }
 
 [needs]

@@ -4,7 +4,7 @@ summary = "Invalidates its IOTLB entries again and again, and refills them with 
 
 [parameters]
 master = { type = "master", of = "zdma", default = "fpd-dma", help = "the DMA engine" }
-pages = { type = "count", default = 1, max = 32, help = "that it copies from between invalidations" }
+pages = { type = "count", default = 1, max = 32, search = [0, 32], help = "that it copies from between invalidations" }
 
 [needs]
 master = { name = "master" }

@@ -5,8 +5,8 @@ summary = "Small DMA copies that cycle through many pages, to evict other master
 [parameters]
 master = { type = "master", of = "zdma", default = "fpd-dma", help = "the DMA engine" }
 channels = { type = "count", default = 8, min = 1, help = "each has a stream ID of its own" }
-pages = { type = "count", default = 56, min = 1, help = "source pages, dealt among the channels" }
-payload = { type = "size", default = "16B", min = "1B", max = "4KiB", help = "of one copy" }
+pages = { type = "count", default = 56, min = 1, search = [1, 4096], help = "source pages, dealt among the channels" }
+payload = { type = "size", default = "16B", min = "1B", max = "4KiB", search = ["16B", "4KiB"], help = "of one copy" }
 
 [needs]
 master = { name = "master", channels = "channels" }

@@ -14,6 +14,7 @@ gap = { type = "count", default = 0, help = "idle fabric clocks between transact
 axi_id = { type = "count", default = 0, max = 63, help = "AxID, the low bits of its stream ID" }
 qos = { type = "count", default = 0, max = 15, help = "AxQOS" }
 warmup = { type = "count", default = 2, max = 1000, help = "passes over the pages that are not timed" }
+burst = { type = "count", default = 0, help = "timed transactions after each pause and warm-up; 0 for as many as the master can record", added = true }
 samples = { type = "count", default = 4096, min = 1, max = 1_000_000, help = "transactions that are timed" }
 
 [needs]
@@ -103,6 +104,7 @@ static void start_run(uint32_t count, bool trigger) {
 static void begin_batch(struct job *job) {
     const struct parameters *p = job->parameters;
     uint32_t depth = traffic_master_sample_depth(channel.registers);
+    depth = p->burst != 0 && p->burst < depth ? p->burst : depth;
     batch = p->samples - taken < depth ? p->samples - taken : depth;
     uint64_t *last = page_word(p, batch - 1);
     *last = job->seed + taken;

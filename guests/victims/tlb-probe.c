@@ -13,6 +13,7 @@ passes = { type = "count", default = 1, min = 1, max = 1000, help = "passes that
 master = { name = "master" }
 memory = "(max_pages + 1) * 4096 + 6 * (4096 + 4 * max_pages)"
 smmu = true
+refuse.max_pages = { when = "large_victim_pages", say = "the probe steps by 4KiB, so it cannot count larger pages; set the page size to 4KiB" }
 */
 
 #include "cache.h"

@@ -73,6 +73,9 @@ enum jostle_setting {
     JOSTLE_LARGE_PAGES = 1 << 8,  /* for partition 0; the next bits are for the others */
 };
 
+/* More settings: of the macro-TLB's 2^all sets, one partition's buffers alone use the first 2^own. */
+#define JOSTLE_IO_COLOURS(partition, own, all) ((partition) << 16 | (own) << 20 | (all) << 24)
+
 enum jostle_error {
     JOSTLE_UNKNOWN_CALL = 1, /* as the calling convention has it */
     JOSTLE_BAD_ARGUMENT,
@@ -91,4 +94,5 @@ enum jostle_error {
     JOSTLE_STOCK_BL31,
     JOSTLE_NO_REGULATOR,
     JOSTLE_NO_R5,
+    JOSTLE_TOO_LONG,
 };

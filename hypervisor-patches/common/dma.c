@@ -2,6 +2,7 @@
 
 #include "cache.h"
 #include "common/abi.h"
+#include "common/io_colours.h"
 #include "common/mailbox.h"
 #include "common/masters.h"
 #include "common/port.h"
@@ -14,7 +15,7 @@
 
 #define ALL_SETTINGS                                                                               \
     (JOSTLE_TRANSLATE | JOSTLE_PREFETCH | JOSTLE_BANK_PER_CHANNEL |                                \
-     JOSTLE_LARGE_PAGES * ((1ULL << PARTITIONS) - 1))
+     JOSTLE_LARGE_PAGES * ((1ULL << PARTITIONS) - 1) | JOSTLE_IO_COLOURS(0xF, 0xF, 0xF))
 
 /* A block may hold buffers of both kinds, and has one set of attributes. So coherent masters see it
  * a second time, among the addresses of high DRAM. */
@@ -67,7 +68,7 @@ static void revoke_claims(void) {
 }
 
 int64_t dma_configure(uint64_t settings) {
-    if (settings & ~ALL_SETTINGS) {
+    if (settings & ~ALL_SETTINGS || !io_colours_configure(settings)) {
         return -JOSTLE_BAD_ARGUMENT;
     }
     revoke_claims();
@@ -199,6 +200,13 @@ int64_t dma_lend(unsigned partition, struct dma_range range) {
 int64_t dma_map(unsigned partition, uint64_t address, uint64_t size, bool coherent) {
     uint64_t granule = granule_of(partition);
     uint64_t window = coherent && granule == STAGE2_BLOCK ? COHERENT_BLOCKS : 0;
+    if (io_colours_apply() && granule == STAGE2_PAGE) {
+        int64_t coloured = io_colours_take(partition, size);
+        if (coloured < 0) {
+            return coloured;
+        }
+        window = (uint64_t)coloured - address;
+    }
     return set_pages(partition, (struct dma_range){partition, address, size, window}, granule,
                      coherent ? STAGE2_RAM : STAGE2_DMA);
 }
@@ -206,6 +214,9 @@ int64_t dma_map(unsigned partition, uint64_t address, uint64_t size, bool cohere
 int64_t dma_unmap(unsigned partition, uint64_t address, uint64_t size) {
     if (granule_of(partition) != STAGE2_PAGE) {
         return -JOSTLE_NOT_ALLOWED; /* it would take other buffers with it */
+    }
+    if (io_colours_apply()) {
+        return -JOSTLE_NOT_ALLOWED; /* nothing records where a buffer was mapped */
     }
     struct dma_range range = {partition, address, size};
     return translating ? set_pages(partition, range, STAGE2_PAGE, STAGE2_UNMAPPED)

@@ -153,6 +153,10 @@ class Smmu(Block):
     secure_cache_lock: bool
     count_bypassed: bool
 
+    @property
+    def macro_tlb_sets(self) -> int:
+        return self.macro_tlb_entries // self.macro_tlb_ways
+
     @model_validator(mode="after")
     def _has_whole_sets(self) -> Self:
         ways = self.macro_tlb_ways

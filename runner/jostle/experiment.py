@@ -6,6 +6,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
+from jostle.board_values import PAGE
 from jostle.bridge import MOST_RULES, Rule
 from jostle.colours import ColourSettings
 from jostle.flow_file import FlowFile
@@ -121,6 +122,10 @@ class Experiment(Model):
         default_factory=dict
     )
     full: Table = Field(default_factory=dict)
+
+    @property
+    def has_large_victim_pages(self) -> bool:
+        return self.smmu.has_large_pages(for_victim=True) or self.iommu.page_size != PAGE
 
     def stressors_by_scenario(self) -> dict[str, list[str]]:
         """The solo control comes first. Without [scenarios], each stressor runs on its own."""

@@ -121,7 +121,8 @@ def deal_cores(
     """On a board of any family. The VMs of the flows, if any, come among the `stressors`."""
     victim_core = _core_number(experiment.victim.core, board, "victim.core")
     free = [core for core in range(board.cores) if core != victim_core]
-    if victim.is_on_r5 or (victim.is_offloaded and experiment.colours == ColourSettings()):
+    is_coloured = experiment.colours != ColourSettings() or experiment.smmu.victim_sets
+    if victim.is_on_r5 or (victim.is_offloaded and not is_coloured):
         free.append(victim_core)  # last, so that it is shared only if it must be
 
     vms = [each for each in stressors if each.key == VM]

@@ -6,16 +6,24 @@ from typing import Annotated
 from pydantic import AfterValidator
 
 from jostle.board_values import BLOCK, PAGE
-from jostle.schema import Model, Size, one_of
+from jostle.schema import Model, Size, Whole, one_of
+from jostle_analysis.errors import InputError
 
 # hypervisor-patches/common/abi.h
 _TRANSLATE, _PREFETCH, _BANK_PER_CHANNEL, _LARGE_PAGES = 1, 2, 4, 256
+_MOST_SETS = 2**15
 
 
 def _check_page_size(size: int) -> int:
     if size not in (PAGE, BLOCK):
         raise ValueError("the SMMU's tables have no such page; use 4KiB or 2MiB")
     return size
+
+
+def _check_sets(sets: int) -> int:
+    if sets < 0 or sets.bit_count() > 1:
+        raise ValueError(f"{sets} is not a power of two; use one such as 64, or 0 for none")
+    return sets
 
 
 _PageSize = Annotated[Size, AfterValidator(_check_page_size)]
@@ -27,6 +35,8 @@ class SmmuSettings(Model):
     contexts: Annotated[str, one_of("partition", "channel")] = "partition"
     page_size: _PageSize = PAGE
     victim_page_size: _PageSize | None = None
+    victim_sets: Annotated[Whole, AfterValidator(_check_sets)] = 0
+    """How many of the macro-TLB's sets the victim's I/O addresses have to themselves."""
 
     @property
     def has_only_small_pages(self) -> bool:
@@ -38,10 +48,30 @@ class SmmuSettings(Model):
     def has_large_pages(self, for_victim: bool) -> bool:
         return self.enabled and getattr(self, self.page_key(for_victim)) == BLOCK
 
-    def flags(self, victim: int, cores: Iterable[int]) -> int:
+    def check_sets(self, all_sets: int, unmaps: bool) -> None:
+        """`all_sets` are the macro-TLB's. Errors name the key, but not the file."""
+        for is_wrong, problem in (
+            (not self.has_only_small_pages, "it needs the SMMU on, and 4KiB pages; set it to 0"),
+            (unmaps, "this victim unmaps its buffers, which coloured ones cannot be; set it to 0"),
+            (
+                all_sets.bit_count() != 1 or all_sets > _MOST_SETS,
+                f"the macro-TLB has {all_sets} sets, not a power of two to {_MOST_SETS}; "
+                "set it to 0",
+            ),
+            (
+                self.victim_sets >= all_sets,
+                f"the macro-TLB has {all_sets} sets; the nearest valid value is {all_sets // 2}",
+            ),
+        ):
+            if self.victim_sets and is_wrong:
+                raise InputError(f"smmu.victim_sets: {problem}")
+
+    def flags(self, victim: int, cores: Iterable[int], all_sets: int = 0) -> int:
         """Pages go by partition, so whatever shares the victim's core has the victim's."""
+        own, every = self.victim_sets.bit_length() - 1, all_sets.bit_length() - 1
         return (
-            _TRANSLATE * self.enabled
+            (victim << 16 | own << 20 | every << 24 if self.victim_sets else 0)
+            | _TRANSLATE * self.enabled
             | _PREFETCH * self.prefetch
             | _BANK_PER_CHANNEL * (self.contexts == "channel")
             | sum(_LARGE_PAGES << n for n in set(cores) if self.has_large_pages(n == victim))

@@ -13,7 +13,7 @@ from pydantic import BeforeValidator, Field, StringConstraints, create_model, mo
 from simpleeval import InvalidExpression, SimpleEval
 
 from jostle import schema
-from jostle.board_base import BaseBoard
+from jostle.board_base import DEFAULT_FAMILY, BaseBoard
 from jostle.schema import Model, Table, one_of
 from jostle.sources import ROOT
 from jostle_analysis.errors import InputError
@@ -58,6 +58,8 @@ class Parameter(Model):
     min: int | str | None = None
     max: int | str | None = None
     step: int | str | None = None
+    search: tuple[int | str, int | str] | None = None
+    """The least and the most that a hunt tries."""
     added: bool = False
     """It came in a later release, and its default changes nothing. See `Workload.telling`."""
 
@@ -115,7 +117,10 @@ class Parameter(Model):
         if self.from_board and self.type not in ("count", "size"):
             raise ValueError("only a count or a size can come from_board; give it a default")
         if self.type in _TYPES:
-            self.bounds()
+            least, most, _ = self.bounds()
+            low, high = (self.number(end, 0) for end in self.search or (None, None))
+            if self.search and not least <= low <= high <= most:
+                raise ValueError("search should rise, and lie within min and max")
         elif self.type == "choice" and not (isinstance(self.of, list) and self.of):
             raise ValueError('a choice needs its values, as in of = ["read", "write"]')
         elif self.type == "master":
@@ -255,7 +260,8 @@ class Workload:
             kind = "" if master.of == "any" else f" of kind {master.of}"
             raise MissingMasterError(
                 f"{where}: {self.name} needs a DMA master{kind} that the {board.name} lacks; "
-                "add one to its board file, or name another --board"
+                + ("add one to its board file, or " if board.family == DEFAULT_FAMILY else "")
+                + "name another --board"
             )
 
     def evaluate(self, expression: str, values: Mapping[str, Any]) -> int:

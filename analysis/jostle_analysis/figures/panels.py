@@ -41,11 +41,12 @@ def pages(items: Sequence[Item], size: int) -> Iterator[Sequence[Item]]:
         yield items[first : first + size]
 
 
-def add_legend(figure: Figure, panels: Sequence[Axes]) -> None:
+def add_legend(figure: Figure, panels: Sequence[Axes], columns: int = 5) -> None:
     """One legend for all the panels, below them."""
     entries = {
         label: handle
         for panel in panels
         for handle, label in zip(*panel.get_legend_handles_labels(), strict=True)
     }
-    figure.legend(entries.values(), entries, loc="outside lower center", ncols=min(len(entries), 5))
+    columns = min(len(entries), columns)
+    figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns)

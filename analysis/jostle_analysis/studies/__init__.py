@@ -22,6 +22,7 @@ from jostle_analysis.studies import (
     throughput,
     timing,
     tlb_depth,
+    trade_off,
     walks,
 )
 from jostle_analysis.studies.caveats import caveats
@@ -48,6 +49,7 @@ _STUDIES: dict[str, Callable[[ExperimentResult], Conclusions]] = {
     "offload": offload.conclude,
     "kernels": kernels.conclude,
     "walks": walks.conclude,
+    "trade-off": trade_off.conclude,
     "bank-bits": bank_bits.conclude,
 }
 

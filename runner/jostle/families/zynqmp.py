@@ -36,8 +36,9 @@ class ZynqMp:
     ) -> Arrangement:
         board = Board.of(board)
         check_rules(experiment.rules, board, victim.master if victim.needs.rules else None)
-        if victim.workload.path == ROOT / "guests/victims/pcie-transfer.c":
+        if is_transfer := victim.workload.path == ROOT / "guests/victims/pcie-transfer.c":
             check_transfer(experiment.rules, victim.values)
+        experiment.smmu.check_sets(board.smmu.macro_tlb_sets, unmaps=is_transfer)
         jobs = place(experiment, board, victim, stressors)
         return Arrangement(
             jobs, partition(experiment, board, jobs), qos_limits(experiment.qos, board)
@@ -45,7 +46,8 @@ class ZynqMp:
 
     def host_settings(self, point: Point) -> HostSettings:
         cores = [job.core for job in point.jobs]
-        return HostSettings(point.experiment.smmu.flags(cores[0], cores))
+        sets = Board.of(point.board).smmu.macro_tlb_sets
+        return HostSettings(point.experiment.smmu.flags(cores[0], cores, sets))
 
     def build(self, points: Sequence[Point]) -> list[Firmware]:
         jobs = [job for point in points for job in point.jobs]

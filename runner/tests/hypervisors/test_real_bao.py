@@ -106,3 +106,11 @@ def test_smmu_latency_on_the_virtual_board_is_as_in_native_mode(under_bao, jostl
     native = [point.metrics["latency"].mean for point in points_in(tmp_path / "native")]
     assert [point.metrics["latency"].mean for point in hosted] == pytest.approx(native, rel=0.02)
     assert "B: out (simulated, under bao," in jostle("compare", "native", "out")
+
+
+def test_the_smmu_mitigations_work_as_in_native_mode(under_bao, jostle, tmp_path):
+    settings = {"victim.samples": 1008}
+    hosted = under_bao(ZCU104, "virtual", "smmu-mitigations", settings)
+    jostle("run", "smmu-mitigations", "--out=native", set=settings)
+    native = [point.metrics["latency"].mean for point in points_in(tmp_path / "native")]
+    assert [point.metrics["latency"].mean for point in hosted] == pytest.approx(native, rel=0.05)
