@@ -30,6 +30,7 @@ def render(template: str, **values: Any) -> str:
     )
     templates.filters |= {
         "number": wording.number,
+        "cell": wording.cell_in_words,
         "interval": wording.interval_in_words,
         "place": wording.place_in_words,
         "indented": lambda table: json.dumps(table, indent=2, ensure_ascii=False),

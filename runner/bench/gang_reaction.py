@@ -22,6 +22,7 @@ def supervisor() -> Floats:
     changes = (
         f'tasks.control.command=["{{stand_ins}}/periodic", 10000, {WAKES}, 2000, 0]',
         'tasks.logger.command=["sh", "-c", "while :; do :; done"]',
+        "tasks.logger.priority=0",
         "best_effort={}",
         "duration=60s",
     )

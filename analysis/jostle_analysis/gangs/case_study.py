@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from jostle_analysis.account import Account, Row, Table
 from jostle_analysis.figures.gangs import draw_execution_times, draw_gpu_levels
 from jostle_analysis.figures.trajectories import draw_error_boxes, draw_trajectories
-from jostle_analysis.gangs.account import Account, Row, Table
 from jostle_analysis.gangs.cases import ATTACKS, DNN, FRAME_RATE, GPU_LEVELS
 from jostle_analysis.gangs.outputs import PERIOD_MS, Outputs
 from jostle_analysis.studies.conclusions import Exhibit

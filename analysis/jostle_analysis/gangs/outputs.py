@@ -63,6 +63,8 @@ class Outputs:
         if (run := self.runs.get((self.sequences[0], name))) is None:
             return {}
         found = run.stressor_bandwidths(Case(name, self.sequences[0]).folder(self._folder))
+        if not found:
+            self._note(Case(name, self.sequences[0]), "no stressor gave its bandwidth")
         return {each.cores[0]: found[each.name] for each in run.programs if each.name in found}
 
     def failures(self) -> list[str]:
@@ -91,7 +93,8 @@ class Outputs:
             estimate = read_trajectory(folder / self._study["trajectory"])
             return trajectory_error(reference, estimate, self._study["align"])
         except InputError as error:  # under contention, that is a result
-            self._note(case, f"no usable track, as {error}")
+            cause = str(error).replace(f"{folder}/", "").partition(";")[0]
+            self._note(case, f"no usable track, as {re.sub(r'the [0-9]+ ', 'the ', cause)}")
             return None
 
     def _note(self, case: Case, reason: str) -> None:

@@ -1,19 +1,13 @@
 """Writes all that a folder from `jostle gang` derives from its manifest and raw files."""
 
-import json
 from pathlib import Path
-from typing import Any
 
+from jostle_analysis.account import Account, write_account
 from jostle_analysis.errors import InputError
-from jostle_analysis.files import write_atomically
-from jostle_analysis.gangs.account import Account
 from jostle_analysis.gangs.case_study import account_of_study
 from jostle_analysis.gangs.run import RECORD
 from jostle_analysis.gangs.supervision import account_of_run
-from jostle_analysis.pages import PAGE, render, saved_for_page
 from jostle_analysis.result import GANG, MANIFEST, read_manifest
-from jostle_analysis.tables import write_csv
-from jostle_analysis.wording import number
 
 
 def numbered_runs(folder: Path) -> list[Path]:
@@ -39,19 +33,5 @@ def read_account(folder: Path) -> Account:
 
 def write_gang_report(folder: Path) -> Account:
     account = read_account(folder)
-    for table in account.tables:
-        write_csv(folder / f"{table.name}.csv", table.columns, table.rows)
-    write_atomically(folder / "findings.json", json.dumps(account.findings, indent=2) + "\n")
-    images = {
-        name: saved_for_page(exhibit.figure, folder, name)
-        for name, exhibit in account.exhibits.items()
-    }
-    values = {"account": account, "manifest": read_manifest(folder), "images": images}
-    write_atomically(folder / PAGE, render("gang.html.j2", cell_in_words=cell_in_words, **values))
+    write_account(folder, account, read_manifest(folder))
     return account
-
-
-def cell_in_words(value: Any) -> str:
-    if value is None:
-        return "missing"
-    return number(value) if isinstance(value, float) else str(value)

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
+from jostle_analysis.account import Account, Row, Table
 from jostle_analysis.figures.gangs import draw_schedule
-from jostle_analysis.gangs.account import Account, Row, Table
 from jostle_analysis.gangs.run import Limit, Run, load_run
 from jostle_analysis.gangs.schedule import Rivalry, Schedule, read_schedule
 from jostle_analysis.studies.conclusions import Exhibit
@@ -51,7 +51,12 @@ def _caveats(run: Run) -> list[str]:
     restless = [group.name for group, use in zip(run.groups, run.usages, strict=True) if use.rests]
     lacks = [f"The trace lacks {run.missing_records} records."] if run.missing_records else []
     slow = "{} switched so often that the supervisor at times saw its end a millisecond late."
-    return [*run.notes, *lacks, *map(slow.format, restless)]
+    failed = [
+        f"{program.name} failed with status {status}, as it may."
+        for program, status in zip(run.programs, run.statuses, strict=True)
+        if status and program.may_fail
+    ]
+    return [*run.notes, *failed, *lacks, *map(slow.format, restless)]
 
 
 def _rule(rivalry: Rivalry) -> Row:

@@ -1,10 +1,11 @@
 """How much longer a kernel takes on the cluster in each case than in the first."""
 
 from collections import defaultdict
+from dataclasses import replace
 
 from jostle_analysis.figures.offloads import draw_kernels
 from jostle_analysis.figures.panels import variants_by_place
-from jostle_analysis.result import ExperimentResult, Table
+from jostle_analysis.result import CASE, ExperimentResult, Table
 from jostle_analysis.studies import latency
 from jostle_analysis.studies.conclusions import Conclusions, captioned
 from jostle_analysis.wording import in_brackets, variant_in_words
@@ -23,7 +24,9 @@ def conclude(result: ExperimentResult) -> Conclusions:
             ratio = point.metrics["cluster_cycles"].mean / first.metrics["cluster_cycles"].mean
             overheads[variant_in_words(point)].append((100 * (ratio - 1), place))
     if not overheads:
-        return latency.conclude(result)
+        plain = latency.conclude(result)
+        advice = "This study sets each case against the first, which must be offloaded."
+        return replace(plain, answer=[*[advice] * (CASE in result.axes), *plain.answer])
 
     answer, worst = [], {}
     for variant, found in overheads.items():

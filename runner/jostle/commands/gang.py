@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from jostle.commands.options import OutOption
-from jostle_analysis.errors import JostleError
+from jostle.commands.results import report_on_folder
 
 
 def gang(
@@ -29,22 +29,4 @@ def gang(
     folder = out or Path("results", source.path.stem)
     with progress_bar() as progress:
         run_gang_file(source, folder, progress)
-    report_on_gang(folder)
-
-
-def report_on_gang(folder: Path) -> None:
-    from jostle.commands.terminal import print_table, say
-    from jostle_analysis.gangs.report import cell_in_words, write_gang_report
-    from jostle_analysis.pages import PAGE
-
-    account = write_gang_report(folder)
-    for sentence in account.answer:
-        say(sentence)
-    for table in (table for table in account.tables if table.rows):
-        say()
-        say(f"{table.title} ({account.findings['label']})", "bold")
-        cells = ([row.get(column, "") for column in table.columns] for row in table.rows)
-        print_table(table.columns, ([*map(cell_in_words, row)] for row in cells))
-    say(f"Report: {folder / PAGE}")
-    if account.failure:
-        raise JostleError(account.failure)
+    report_on_folder(folder)

@@ -1,5 +1,6 @@
 """The gang file. docs/gang.md describes its keys."""
 
+import re
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_v
 from jostle.board import built_in_boards
 from jostle.families import read_board
 from jostle.families.linux.board import LinuxBoard
+from jostle.families.linux.survey import survey
 from jostle.overrides import assign, flatten, parse_assignment
 from jostle.schema import (
     Bandwidth,
@@ -37,6 +39,7 @@ from jostle_analysis.trajectories.error import ALIGNMENTS
 MOST_PRIORITY = 24
 MOST_PROGRAMS = 64
 _US, _SECOND = 10**6, 10**12
+_QUOTED = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*\"""")
 
 
 def _as_words(command: object) -> object:
@@ -44,10 +47,12 @@ def _as_words(command: object) -> object:
         return [str(word) if type(word) in (int, float) else word for word in command]
     if not isinstance(command, str):
         return command
-    words = shlex.split(command)
-    if operator := next((word for word in words if word in ("|", "&&", "||", ">", "<")), None):
-        raise ValueError(f'no shell is there to read {operator}; write ["sh", "-c", "..."]')
-    return words
+    if operator := re.search(r"[|&;<>`]+", _QUOTED.sub("", command)):
+        raise ValueError(f'no shell is there to read {operator[0]}; write ["sh", "-c", "..."]')
+    try:
+        return shlex.split(command)
+    except ValueError:
+        raise ValueError("a quote is not closed; close it, or write a list of words") from None
 
 
 def _without_nul(text: str) -> str:
@@ -184,6 +189,9 @@ class GangFile(Model):
             raise ValueError(f"partitions: core {shared[0]} is in two; leave it in one")
         for task in self.tasks:
             self.partition_of(task)
+        for name, program in (self.tasks | self.best_effort).items():
+            if self.duration and program.delay >= self.duration:
+                raise ValueError(f"{name} would never start; make its delay less than duration")
         if self.study and not ({SLAM, DNN} <= self.tasks.keys() and [*self.best_effort] == [DOS]):
             raise ValueError(
                 f"study: it needs tasks.{SLAM} and tasks.{DNN}, and best_effort.{DOS} alone; "
@@ -211,10 +219,14 @@ class Source:
         for key, value in self.board_keys.items():
             table = assign(table, key, value)
         board = read_board(table, path.name, "board")
-        if not isinstance(board, LinuxBoard) or board.ssh:
+        if (
+            not isinstance(board, LinuxBoard)
+            or board.ssh
+            or not survey(None).fits(board.architecture, board.compatible)
+        ):
             raise InputError(
                 f"{self.path.name}: board {name} is not the Linux machine that jostle gang runs "
-                "on; name one such as linux or jetson-nano"
+                "on; use --set board=linux"
             )
         return board
 

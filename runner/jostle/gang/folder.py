@@ -3,6 +3,7 @@
 import os
 import platform
 import shutil
+import sys
 from contextlib import AbstractContextManager
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -71,6 +72,8 @@ def _run_study(
         for name in dict.fromkeys(case.sequence for case in left)
     }
     plans = [_plan(source, study, case, folder, scenes) for case in left]
+    for lack in {str(plan): None for plan in plans if isinstance(plan, LackingError)}:
+        print(f"Some cases will be left out, as {lack}", file=sys.stderr)
     with _claimed(source, folder):
         for finished, (case, plan) in enumerate(zip(left, plans, strict=True)):
             progress(f"Running {len(cases)} cases", len(cases) - len(left) + finished, len(cases))

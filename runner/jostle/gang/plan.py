@@ -18,6 +18,7 @@ from jostle_analysis.gangs.run import Group, Limit, Program
 
 _COUNTERS = {"llc": "l1_refills", "dram": "l2_refills"}
 _FEWEST_EVENTS = 10
+_MEMBER_LISTS = "cgroup.procs", "tasks"
 _WITHOUT = {
     host.REAL_TIME: "SCHED_FIFO is not allowed here, so the tasks ran at normal priority.",
     host.FREEZER: "No cgroup could be made, so a program's children may outlive a SIGKILL.",
@@ -53,6 +54,8 @@ def make_plan(source: Source, file: GangFile, variables: Mapping[str, object]) -
         command = [expand(word) for word in task.command]
         group = _gang_of(plan, name)
         plan.programs.append(_program(expand, f"tasks.{name}", task, group, command, task.cores))
+    if source.board_keys or "board" in file.model_fields_set:
+        _ = source.board  # refuses one that is wrong, though nothing else may need it
     for name, work in file.best_effort.items():
         command = _command_of(source, expand, name, work)
         for core in work.cores:
@@ -68,6 +71,7 @@ def make_plan(source: Source, file: GangFile, variables: Mapping[str, object]) -
             f"the one-gang rule needs {' and '.join(lacking)}, which this user lacks here; "
             "run as root, or without the rule: --set enforce=false"
         )
+    plan.notes += [f"{each} is no variable, and stayed as it is." for each in expand.unknown]
     plan.notes += [_WITHOUT[name] for name in host.lacking()]
     if file.best_effort:
         plan.meter, plan.line = _counter(source, "llc"), source.board.cache.line
@@ -84,15 +88,18 @@ class Expander:
         self.origin = source.path.name
         known = {"here": source.path.parent, "stand_ins": host.built()} | dict(variables)
         self._values = {fold(name): str(value) for name, value in known.items()}
+        self.unknown: dict[str, None] = {}
         for name, value in source.file.variables.items():
             if fold(name) in self._values:
                 raise InputError(f"{self.origin}: the variable {name} is taken; rename it")
-            self._values[fold(name)] = os.path.expanduser(value)  # noqa: PTH111 (it may be no path)
+            self._values[fold(name)] = os.path.expanduser(self(value))  # noqa: PTH111 (no path yet)
 
     def __call__(self, text: str) -> str:
         return re.sub(r"(?<!\$)\{([\w-]+)\}", self._value, text)
 
     def _value(self, match: re.Match[str]) -> str:
+        if fold(match[1]) not in self._values:
+            self.unknown[match[0]] = None
         if (value := self._values.get(fold(match[1]), match[0])) == "":
             raise InputError(
                 f"{self.origin}: the variable {match[1]} is empty; "
@@ -101,7 +108,7 @@ class Expander:
         return value
 
     def path(self, text: str) -> Path:
-        return Path(self._values["here"], self(text))
+        return Path(self._values["here"], os.path.expanduser(self(text)))  # noqa: PTH111 (raises)
 
     @property
     def out(self) -> Path:
@@ -148,12 +155,15 @@ def _program(
     if shutil.which(folder / command[0] if "/" in command[0] else command[0]) is None:
         raise InputError(
             f"{place}.command: {command[0][:200]!r} is not a program that can run; "
-            "install it, or give its path"
+            "install it, give its path, or chmod +x it"
         )
     _check_cores(f"{place}.cores", cores)
     joins = [expand.path(text) for text in launch.join]
     if absent_file := next((path for path in joins if not path.is_file()), None):
         raise InputError(f"{place}.join: there is no file {absent_file}; make its cgroup first")
+    if other := next((path for path in joins if path.name not in _MEMBER_LISTS), None):
+        lists = " or ".join(_MEMBER_LISTS)
+        raise InputError(f"{place}.join: {other} is no group's list of members; name its {lists}")
     name, is_task = key.partition(".")[2], isinstance(launch, Task)
     return Program(
         name if is_task else f"{name}.{cores[0]}",

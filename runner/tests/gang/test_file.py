@@ -18,6 +18,11 @@ def test_the_built_in_files_are_sound_at_full_size(name):
     ("setting", "value", "said"),
     [
         ("tasks.a.command", '"true | wc"', "no shell is there to read |"),
+        ("tasks.a.command", '"true >out 2>&1"', "no shell is there to read >"),
+        ("tasks.a.command", '"true it\'s"', "a quote is not closed"),
+        ("tasks.a.join", '["g.toml"]', "is no group's list of members"),
+        ("board", "jetson-nano", "is not the Linux machine"),
+        ("board.nonsense", "1", "nonsense is not a key"),
         ("tasks.a.command", "no-such-program", "is not a program that can run"),
         ("tasks.a.cores", "2", "write the cores' numbers as in [0, 1]"),
         ("tasks.a.cores", "[1000]", "core 1000 is not available"),
@@ -46,3 +51,16 @@ def test_words_reach_the_program_whole(gang, jostle, tmp_path):
     assert (tmp_path / "out/raw/0001/a.log").read_text() == "a b|$HOME; *|é 'q'|{other}|"
     assert "Nothing was enforced" in jostle("report", "out")
     assert "is from jostle gang" in jostle("compare", "out", "out", status=2)
+
+
+def test_quotes_variables_and_tolerated_failures(gang, jostle, tmp_path):
+    text = FILE.replace('"true"', """'sh -c "echo {b} {typo} | cat; exit 3"'\nmay_fail = true""")
+    gang(text + '[variables]\na = "{here}/x"\nb = "{a}/y"')
+    assert (tmp_path / "out/raw/0001/a.log").read_text() == f"{tmp_path}/x/y {{typo}}\n"
+    said = jostle("report", "out")
+    assert "{typo} is no variable" in said
+    assert "a failed with status 3" in said
+
+
+def test_a_program_that_would_never_start_is_refused(gang):
+    assert "a would never start" in gang('duration = "1s"\n' + FILE + 'delay = "1s"', 2)

@@ -67,3 +67,11 @@ def test_each_kernels_check_notices_a_cluster_that_slips(jostle, tmp_path):
     jostle("run", "slips.toml", "--out", "out", status=1)
     logs = [path.read_text() for path in tmp_path.glob("out/raw/slips/*.log")]
     assert [log.count("computed a wrong result") for log in logs] == [1] * len(slips)
+
+
+@pytest.mark.parametrize(
+    ("experiment", "key"),
+    [("sva-tlb-depth", "iommu.page_size"), ("smmu-tlb-depth", "smmu.page_size")],
+)
+def test_the_depth_probe_refuses_pages_that_it_cannot_count(jostle, experiment, key):
+    assert "cannot count larger pages" in jostle("run", experiment, set={key: "2MiB"}, status=2)

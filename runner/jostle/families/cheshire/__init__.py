@@ -70,11 +70,9 @@ class Cheshire:
         return build_each_once(boards, board_header, lambda board: build_image(board, workloads))
 
     def backend(self, options: "TargetOptions") -> "Backend":
-        from jostle.backends.virtual import VirtualBackend
-
         if options.on != "virtual":
             raise InputError(f"Cheshire has a virtual board only; leave out --on {options.on}")
-        return VirtualBackend(options.boards_at_a_time(), program="jostle-cheshire")
+        return options.virtual_backend("jostle-cheshire", waveform=False)
 
 
 FAMILY: Family = Cheshire()

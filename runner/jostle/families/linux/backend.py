@@ -132,8 +132,7 @@ class LinuxBackend:
 
     def _check_identity(self) -> None:
         board, found = self._board, self._survey
-        is_other = board.compatible is not None and board.compatible not in found.compatible
-        if is_other or board.architecture != found.architecture:
+        if not found.fits(board.architecture, board.compatible):
             marks = " and ".join(filter(None, [board.architecture, board.compatible]))
             raise InputError(
                 f"{board.machine} is no {board.title}, which is {marks}; "

@@ -47,6 +47,10 @@ class Survey:
     def compatible(self) -> list[str]:
         return self.facts.get("compatible", "").split()
 
+    def fits(self, architecture: str | None, compatible: str | None) -> bool:
+        """Whether it is the machine that a board file describes."""
+        return architecture == self.architecture and compatible in (None, *self.compatible)
+
     @property
     def is_virtual(self) -> bool:
         """Only x86 says so."""
