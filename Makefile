@@ -40,7 +40,7 @@ test-packages:
 .venv/installed: pyproject.toml
 	@echo "Installing Jostle and its Python packages in .venv"
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --editable '.[ate]'
+	$(BIN)/pip install --quiet --editable '.[ate,search]'
 	@touch $@
 
 .venv/installed-for-tests: .venv/installed

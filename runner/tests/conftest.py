@@ -151,7 +151,15 @@ def desk(tmp_path, zcu104):
     """Takes what the board is, how it is reached, and more keys for the virtual board's run."""
     with ExitStack() as stack:
 
-        def set_up(on="virtual", through="pty", workloads=(), guests=None, machine=MACHINE, **run):
+        def set_up(
+            on="virtual",
+            through="pty",
+            workloads=(),
+            guests=None,
+            machine=MACHINE,
+            link="ttyUSB1",
+            **run,
+        ):
             elf = build_firmware(zcu104, workloads, guests).elf
             command = qemu_command(elf, machine)
             if on == "virtual":
@@ -160,9 +168,7 @@ def desk(tmp_path, zcu104):
                 description = tmp_path / "board.json"
                 description.write_text(json.dumps(run | {"serial": True, "time_limit": 2**62}))
                 command = [build_simulator(), description]
-            far_end = (
-                Terminal(tmp_path / "ttyUSB1") if through == "pty" else TerminalServer(through)
-            )
+            far_end = Terminal(tmp_path / link) if through == "pty" else TerminalServer(through)
             return stack.enter_context(closing(Desk(command, far_end)))
 
         yield set_up

@@ -8,19 +8,14 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import AbstractContextManager, nullcontext
 from importlib.metadata import version
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from jostle.backends import Outcome, Task, image_hashes, refuse_other_host
+from jostle.backends.boot import Boot, Ending
 from jostle.build.firmware import Firmware
 from jostle.build.simulator import ZYNQMP, build_simulator, simulator_hash
 from jostle.build.tools import SIMULATOR_TOOLS, require
-from jostle.plan import TIMEOUTS_IN_A_POINT, PlanFlag, pack_plan
 from jostle.sweep import Sweep
 from jostle_analysis.records import core_name, parse_log
-from jostle_analysis.result import CAPTURE
-
-# The watchdog ends a guest that falls silent. This limit ends one that never stops talking.
-_BOOT_AND_REPORT = 5 * 10**12
 
 
 class VirtualBackend:
@@ -43,7 +38,7 @@ class VirtualBackend:
         return require(SIMULATOR_TOOLS) | {"unicorn": version("unicorn")}
 
     def connect(self, tasks: Sequence[Task]) -> AbstractContextManager[dict[str, str]]:
-        return nullcontext(image_hashes(tasks) | {"virtual board": simulator_hash()})
+        return nullcontext(virtual_images(tasks))
 
     def run(self, tasks: Sequence[Task]) -> Generator[Outcome, None, None]:
         self._abandoned.clear()
@@ -59,43 +54,24 @@ class VirtualBackend:
             pool.shutdown(cancel_futures=True)
 
     def _run_one(self, task: Task) -> Outcome:
-        with TemporaryDirectory(prefix="jostle-") as name:
-            folder = Path(name)
-            outputs = folder / "outputs"
-            outputs.mkdir()
-            plan = pack_plan([task.point], task.firmware.signature, PlanFlag.THEN_POWER_OFF)
-            (folder / "plan").write_bytes(plan)
-            (folder / "run.json").write_text(json.dumps(self._describe(task, folder, outputs)))
-            status, log, errors = self._boot(folder / "run.json")
-            attachments = {path.name: path.read_bytes() for path in sorted(outputs.iterdir())}
-        return Outcome(task, log, attachments, _failure(task.firmware, status, log, errors))
+        boot = Boot.of(task, self._waveform)
+        ending = boot.carry_out(self._program, task.firmware.elf, self._watch)
+        self._boards -= {board for board in self._boards.copy() if board.returncode is not None}
+        return outcome_of(task, ending)
 
-    def _describe(self, task: Task, folder: Path, outputs: Path) -> dict[str, object]:
-        point = task.point
-        run = {
-            "board": point.board.for_simulator(),
-            "seed": point.seed,
-            "elf": str(task.firmware.elf),
-            "load": {str(folder / "plan"): point.board.plan_address},
-            "time_limit": TIMEOUTS_IN_A_POINT * point.experiment.timeout + _BOOT_AND_REPORT,
-            "capture": str(outputs / CAPTURE),
-        }
-        return run | ({"waveform_prefix": f"{outputs}/"} if self._waveform else {})
+    def _watch(self, board: subprocess.Popen[bytes]) -> None:
+        self._boards.add(board)
+        if self._abandoned.is_set():
+            board.kill()
 
-    def _boot(self, description: Path) -> tuple[int, bytes, bytes]:
-        with subprocess.Popen(
-            [self._program, description],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            env={"SC_COPYRIGHT_MESSAGE": "DISABLE"},
-        ) as board:
-            self._boards.add(board)
-            if self._abandoned.is_set():
-                board.kill()
-            log, errors = board.communicate()
-            self._boards.discard(board)
-        return board.returncode, log, errors
+
+def virtual_images(tasks: Sequence[Task]) -> dict[str, str]:
+    return image_hashes(tasks) | {"virtual board": simulator_hash()}
+
+
+def outcome_of(task: Task, ending: Ending) -> Outcome:
+    failure = _failure(task.firmware, ending.status, ending.log, ending.errors)
+    return Outcome(task, ending.log, ending.attachments, failure)
 
 
 def _failure(firmware: Firmware, status: int, log: bytes, errors: bytes) -> str | None:

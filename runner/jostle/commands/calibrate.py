@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from jostle.commands.results import Folder
+from jostle.commands.options import Folder
 
 
 def calibrate(

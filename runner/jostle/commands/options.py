@@ -73,6 +73,17 @@ class HostOptions:
         return open_hypervisor(self.hypervisor.value, self.hypervisor_image)
 
 
+class Statistic(StrEnum):
+    MEAN = "mean"
+    MEDIAN = "median"
+    P99 = "p99"
+    MAX = "max"
+
+
+ExperimentArgument = Annotated[
+    str, typer.Argument(metavar="EXPERIMENT", help="A built-in one's name, or a TOML file.")
+]
+Folder = Annotated[Path, typer.Argument(metavar="DIR", help="A result folder.")]
 OutOption = Annotated[
     Path | None, typer.Option(metavar="DIR", help="The result folder. [default: results/NAME]")
 ]

@@ -7,7 +7,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from jostle.commands.linux import LinuxOptions
-from jostle.commands.options import ChoiceOptions, Host, HostOptions, OutOption, with_option_groups
+from jostle.commands.options import (
+    ChoiceOptions,
+    ExperimentArgument,
+    Host,
+    HostOptions,
+    OutOption,
+    with_option_groups,
+)
 from jostle.commands.results import report_on
 from jostle.commands.target import Target, TargetOptions
 
@@ -19,9 +26,7 @@ _RESULTS = Path("results")
 
 @with_option_groups
 def run(
-    experiment: Annotated[
-        str, typer.Argument(metavar="EXPERIMENT", help="A built-in one's name, or a TOML file.")
-    ],
+    experiment: ExperimentArgument,
     what: ChoiceOptions,
     where: TargetOptions,
     host: HostOptions,

@@ -25,6 +25,7 @@ class Target(StrEnum):
 
 _ONLY_FOR = {
     "waveform": Target.VIRTUAL,
+    "scheduler": Target.VIRTUAL,
     "port": Target.HARDWARE,
     "lab": Target.HARDWARE,
     "log": Target.HARDWARE,
@@ -73,6 +74,10 @@ class TargetOptions:
     patience: Annotated[
         str, typer.Option(metavar="TIME", help="How long a board may be silent, as when it boots.")
     ] = "30s"
+    scheduler: Annotated[
+        str | None,
+        typer.Option(metavar="ADDRESS", help="A Dask cluster's, to run the virtual boards there."),
+    ] = None
 
     def __post_init__(self) -> None:
         for name, target in _ONLY_FOR.items():
@@ -80,6 +85,8 @@ class TargetOptions:
                 raise InputError(f"--{name} is for --on {target}; add that, or leave it out")
         if sum(map(bool, (self.port, self.lab, self.log))) > 1:
             raise InputError("a run has one source; give --port, --lab or --log")
+        if self.scheduler and self.jobs:
+            raise InputError("a cluster runs a board on each worker's thread; leave out --jobs")
         if self.ila and self.log:
             raise InputError("a log comes with no ILA capture; leave out --ila")
         if self.hw_server and not self.ila:
@@ -95,18 +102,36 @@ class TargetOptions:
 
     def backend(self) -> "Backend":
         """For a ZynqMP."""
-        from jostle.backends import hardware, logged, qemu, virtual
+        from jostle.backends import hardware, logged, pooled, qemu
+        from jostle.build.simulator import ZYNQMP
+        from jostle.line.lab import LabConsole, lab_targets
         from jostle.vendor.ila import IlaSession
 
         patience = self.seconds_of_patience()
         if self.on == Target.VIRTUAL:
-            return virtual.VirtualBackend(self.boards_at_a_time(), self.waveform)
+            return self.virtual_backend(ZYNQMP, self.waveform)
         if self.on == Target.QEMU:
             return qemu.QemuBackend(patience)
         if self.log:
             return logged.LoggedBackend(self.log)
         ila = IlaSession(self.ila, self.hw_server) if self.ila else None
-        return hardware.HardwareBackend(self._console_at, patience, ila)
+        if (lab := self.lab) is None or len(targets := lab_targets(lab)) == 1:
+            return hardware.HardwareBackend(self._console_at, patience, ila)
+        if ila:
+            raise InputError(f"--ila reaches one board; name one of the targets in {lab} main")
+
+        def board(target: str) -> "Backend":
+            return hardware.HardwareBackend(lambda _: LabConsole(lab, target), patience)
+
+        return pooled.PooledBackend({target: board(target) for target in targets})
+
+    def virtual_backend(self, program: str, waveform: bool) -> "Backend":
+        from jostle.backends import cluster, virtual
+
+        if self.scheduler:
+            patience = self.seconds_of_patience()
+            return cluster.ClusterBackend(self.scheduler, patience, waveform, program)
+        return virtual.VirtualBackend(self.boards_at_a_time(), waveform, program)
 
     def boards_at_a_time(self) -> int:
         return self.jobs or len(os.sched_getaffinity(0))

@@ -46,11 +46,15 @@ def signature(board: Board) -> int:
 
 
 def generated_files(choices: Choices, experiment: str | None) -> dict[str, str]:
-    """A config for the board, and one for QEMU's virt machine."""
     payload = choose_payload(experiment, choices)
     for point in payload.points:
         point_layout(point)
-    configs = {"jostle": payload.board, "jostle-qemu-virt": qemu_virt.as_virt(payload.board)}
+    return checkout_files(payload.board)
+
+
+def checkout_files(own: Board) -> dict[str, str]:
+    """A config for the board, and one for QEMU's virt machine."""
+    configs = {"jostle": own, "jostle-qemu-virt": qemu_virt.as_virt(own)}
     return {
         f"configs/{config}/{name}": text
         for config, board in configs.items()

@@ -1,5 +1,7 @@
 """A board's console and power, as a labgrid environment file describes them."""
 
+import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -8,32 +10,46 @@ from typing import Any
 from jostle.line.console import CHUNK, POLL_SECONDS
 from jostle_analysis.errors import InputError, JostleError
 
+# labgrid keeps one stack of steps for the whole process, so the boards' threads take turns.
+_TURN = threading.Lock()
+_SECONDS_OF_A_TURN = 0.005
+
+
+def lab_targets(path: Path) -> list[str]:
+    """The file's target `main` if it has one, and otherwise all of them."""
+    with _environment(path) as environment:
+        if not (targets := list(environment.config.get_targets())):
+            raise LookupError("it has no target")
+    return ["main"] if "main" in targets else targets
+
+
+@contextmanager
+def _environment(path: Path) -> Iterator[Any]:
+    try:
+        from labgrid import Environment
+    except ImportError:
+        raise JostleError("--lab needs labgrid; run: pip install 'jostle[lab]'") from None
+    try:
+        yield Environment(str(path))
+    except Exception as error:
+        raise InputError(
+            f"labgrid cannot use {path}: {_in_words(error)}; it needs a target with a console "
+            "driver, and a shared place must be acquired first"
+        ) from None
+
 
 class LabConsole:
-    """Uses the file's target `main`, or its only one."""
-
-    def __init__(self, path: Path) -> None:
-        try:
-            from labgrid import Environment
-            from labgrid.exceptions import NoDriverFoundError
-        except ImportError:
-            raise JostleError("--lab needs labgrid; run: pip install 'jostle[lab]'") from None
-        self.name = f"the console of {path}"
+    def __init__(self, path: Path, target: str | None = None) -> None:
+        self.name = f"the console of {target} in {path}" if target else f"the console of {path}"
         self._power: Any = None
-        try:
-            environment = Environment(str(path))
-            roles = list(environment.config.get_targets())
-            self._target = environment.get_target(roles[0] if len(roles) == 1 else "main")
-            if self._target is None:
-                raise LookupError("it has no target named main")
+        target = target or lab_targets(path)[0]
+        with _environment(path) as environment:
+            from labgrid.exceptions import NoDriverFoundError
+
+            self._target = environment.get_target(target)
             self._console = self._target.get_driver("ConsoleProtocol", activate=False)
             with suppress(NoDriverFoundError):
                 self._power = self._target.get_driver("PowerProtocol", activate=False)
-        except Exception as error:
-            raise InputError(
-                f"labgrid cannot use {path}: {_in_words(error)}; it needs a target with a console "
-                "driver, and a shared place must be acquired first"
-            ) from None
 
     def open(self) -> None:
         with _as_broken_line():
@@ -49,9 +65,12 @@ class LabConsole:
     def read(self) -> bytes:
         from pexpect import TIMEOUT
 
+        chunk = b""
         with _as_broken_line(), suppress(TIMEOUT):
-            return bytes(self._console.read(size=CHUNK, timeout=POLL_SECONDS) or b"")
-        return b""
+            chunk = bytes(self._console.read(size=CHUNK, timeout=_SECONDS_OF_A_TURN) or b"")
+        if len(chunk) < CHUNK:
+            time.sleep(POLL_SECONDS)
+        return chunk
 
     def write(self, data: bytes) -> None:
         with _as_broken_line():
@@ -68,7 +87,8 @@ class LabConsole:
 def _as_broken_line() -> Iterator[None]:
     """The errors of labgrid's drivers share no base class."""
     try:
-        yield
+        with _TURN:
+            yield
     except Exception as error:
         raise OSError(_in_words(error)) from error
 

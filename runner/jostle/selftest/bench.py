@@ -8,6 +8,7 @@ from pathlib import Path
 
 from jostle.backends import Backend, Outcome, Task
 from jostle.board import Board, built_in_boards
+from jostle.families import read_board
 from jostle.overrides import parse_assignment
 from jostle.run import build_tasks
 from jostle.schema import Table, find_file, fold, read_toml
@@ -52,6 +53,7 @@ class Bench:
         path = find_file(board, built_in_boards(), "board")
         draft = Draft(Path(NAME), path, {}, read_toml(path))
         self._draft = draft.changed(dict(map(_board_assignment, overrides)))
+        Board.of(read_board(self._draft.board, path.name, "board"))  # refuses another family
         self._first = self._sweep({"victim": {"kind": _kind("check-core")}})
         self.board = Board.of(self._first.points[0].board)
         self._answers: dict[str, Reading] = {}

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from jostle.backends import Backend, qemu_virt
 from jostle.backends.hardware import HardwareBackend
+from jostle.backends.pooled import PooledBackend
 from jostle.backends.qemu import QemuBackend
 from jostle.board import Board
 from jostle.build.firmware import Firmware
@@ -64,7 +65,7 @@ class Jailhouse:
     def backend(self, native: Backend) -> Backend:
         if isinstance(native, QemuBackend):
             return QemuBackend(native.patience, partial(load_tasks, self), self.machine == "virt")
-        if isinstance(native, HardwareBackend):
+        if isinstance(native, HardwareBackend | PooledBackend):
             return _OnBoard(self, native)
         raise InputError(
             "Jailhouse needs a Linux that the runner can drive, which the virtual board and a log "

@@ -1,5 +1,7 @@
 """The example labgrid environment, with the desk's port and a switch that leaves files."""
 
+import json
+
 import pytest
 
 from jostle.sources import ROOT
@@ -35,3 +37,22 @@ def test_a_file_that_gives_no_console_is_refused(on_hardware, tmp_path, text):
     if text is not None:
         (tmp_path / "lab.yaml").write_text(text)
     assert "labgrid cannot use lab.yaml" in on_hardware(None, "--lab=lab.yaml", status=2)
+
+
+@pytest.mark.parametrize("one_dies", [False, True])
+def test_the_boards_of_a_lab_share_the_points(desk, on_hardware, sample_counts, tmp_path, one_dies):
+    boards = {"left": desk(link="left"), "right": desk(link="right")}
+    targets = {
+        name: {
+            "resources": {"RawSerialPort": {"port": board.port}},
+            "drivers": {"SerialDriver": {}},
+        }
+        for name, board in boards.items()
+    }
+    (tmp_path / "lab.yaml").write_text(json.dumps({"targets": targets}))
+    if one_dies:
+        boards["left"].at(b" begin ", lambda line: boards["left"].power_off())
+    on_hardware(None, "--lab=lab.yaml", "--patience=20s", timeout="100ms")
+    assert sample_counts() == [32] * 4
+    used = {path.read_text().strip() for path in tmp_path.glob("out/raw/*/*.board.txt")}
+    assert used == ({"right"} if one_dies else {"left", "right"})

@@ -1,0 +1,71 @@
+"""One boot of a virtual board, with all that it needs, so that any machine can carry it out."""
+
+import json
+import subprocess
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from jostle.backends import Task
+from jostle.plan import TIMEOUTS_IN_A_POINT, PlanFlag, pack_plan
+from jostle_analysis.result import CAPTURE
+
+# The watchdog ends a guest that falls silent. This limit ends one that never stops talking.
+_BOOT_AND_REPORT = 5 * 10**12
+
+
+@dataclass(frozen=True)
+class Ending:
+    status: int
+    log: bytes
+    errors: bytes
+    attachments: dict[str, bytes]
+
+
+@dataclass(frozen=True)
+class Boot:
+    description: dict[str, object]
+    plan: bytes
+    plan_address: int
+    waveform: bool
+
+    @classmethod
+    def of(cls, task: Task, waveform: bool) -> "Boot":
+        point = task.point
+        description = {
+            "board": point.board.for_simulator(),
+            "seed": point.seed,
+            "time_limit": TIMEOUTS_IN_A_POINT * point.experiment.timeout + _BOOT_AND_REPORT,
+        }
+        plan = pack_plan([point], task.firmware.signature, PlanFlag.THEN_POWER_OFF)
+        return cls(description, plan, point.board.plan_address, waveform)
+
+    def carry_out(
+        self,
+        program: Path,
+        elf: Path,
+        on_start: Callable[[subprocess.Popen[bytes]], None] = lambda _: None,
+    ) -> Ending:
+        with TemporaryDirectory(prefix="jostle-") as name:
+            folder = Path(name)
+            outputs = folder / "outputs"
+            outputs.mkdir()
+            (folder / "plan").write_bytes(self.plan)
+            files = {
+                "elf": str(elf),
+                "load": {str(folder / "plan"): self.plan_address},
+                "capture": str(outputs / CAPTURE),
+            } | ({"waveform_prefix": f"{outputs}/"} if self.waveform else {})
+            (folder / "run.json").write_text(json.dumps(self.description | files))
+            with subprocess.Popen(
+                [program, folder / "run.json"],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                env={"SC_COPYRIGHT_MESSAGE": "DISABLE"},
+            ) as board:
+                on_start(board)
+                log, errors = board.communicate()
+            attachments = {path.name: path.read_bytes() for path in sorted(outputs.iterdir())}
+        return Ending(board.returncode, log, errors, attachments)

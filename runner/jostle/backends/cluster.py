@@ -1,0 +1,110 @@
+"""Runs each point's virtual board on a worker of a Dask cluster.
+
+A worker builds the virtual board from its own Jostle, so no binary of it travels. Dask gives the
+points of a worker that dies to another.
+"""
+
+import logging
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from importlib import import_module
+from importlib.metadata import version
+from itertools import islice
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import Any
+
+from jostle.backends import Outcome, Task
+from jostle.backends.boot import Boot, Ending
+from jostle.backends.virtual import outcome_of, virtual_images
+from jostle.build.simulator import build_simulator, simulator_hash
+from jostle.sweep import Sweep
+from jostle_analysis.errors import JostleError
+
+_IN_FLIGHT = 1024  # points; so that neither the scheduler nor the workers hold a whole sweep
+
+
+class ClusterBackend:
+    name = "virtual"
+    label = "simulated"
+
+    def __init__(self, address: str, patience: float, waveform: bool, program: str) -> None:
+        self._address = address
+        self._patience = patience
+        self._waveform = waveform
+        self._program = program
+
+    def check(self, sweeps: Sequence[Sweep]) -> None:
+        try:
+            self._dask: Any = import_module("distributed")
+        except ImportError:
+            raise JostleError("a cluster needs Dask; run: pip install 'jostle[cluster]'") from None
+
+    def prepare(self) -> dict[str, str]:
+        return {name: version(name) for name in ("unicorn", "distributed")}
+
+    @contextmanager
+    def connect(self, tasks: Sequence[Task]) -> Iterator[dict[str, str]]:
+        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        try:
+            self._client = self._dask.Client(
+                self._address, timeout=self._patience, set_as_default=False
+            )
+        except (OSError, ValueError, TypeError) as error:
+            raise JostleError(
+                f"no Dask scheduler answers at {self._address}: {error}; start one, or give its "
+                "address as in tcp://HOST:8786"
+            ) from None
+        with self._client:
+            try:
+                self._client.wait_for_workers(1, timeout=self._patience)
+            except TimeoutError:
+                raise JostleError(f"{self._address} has no worker; start some") from None
+            yield virtual_images(tasks)
+
+    def run(self, tasks: Sequence[Task]) -> Generator[Outcome, None, None]:
+        # As tasks, and not scattered, so that Dask can make them again after a worker's death.
+        elves = {
+            elf: self._client.submit(bytes, elf.read_bytes())
+            for elf in {task.firmware.elf for task in tasks}
+        }
+        sources, waiting = simulator_hash(), iter(tasks)
+        under_way: dict[Any, Task] = {}
+        finished = self._dask.as_completed(loop=self._client.loop)
+
+        def submit(count: int) -> None:
+            for task in islice(waiting, count):
+                what = Boot.of(task, self._waveform), elves[task.firmware.elf]
+                future = self._client.submit(_boot, *what, self._program, sources, pure=False)
+                under_way[future] = task
+                finished.add(future)
+
+        submit(_IN_FLIGHT)
+        for future in finished:
+            yield outcome_of(under_way.pop(future), self._ending(future))
+            submit(1)
+
+    def _ending(self, future: Any) -> Ending:
+        try:
+            ending: Ending = future.result()
+        except Exception as error:  # whatever a worker raised, or Dask for the lack of one
+            cause = str(error).partition("\n")[0] or type(error).__name__
+            raise JostleError(
+                f"the cluster at {self._address} failed: {cause:.300}; each worker needs this "
+                "release of Jostle. The same command resumes"
+            ) from None
+        return ending
+
+
+@cache
+def _own_board(program: str, sources: str) -> Path:
+    if simulator_hash() != sources:
+        raise JostleError("a worker has another virtual board")
+    return build_simulator(program)
+
+
+def _boot(boot: Boot, elf: bytes, program: str, sources: str) -> Ending:
+    with NamedTemporaryFile(prefix="jostle-", suffix=".elf") as file:
+        Path(file.name).write_bytes(elf)
+        return boot.carry_out(_own_board(program, sources), Path(file.name))
