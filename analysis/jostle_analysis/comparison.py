@@ -1,7 +1,7 @@
 """Two results side by side. Results that are not alike refuse to be compared."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from jostle_analysis.errors import InputError
@@ -50,6 +50,8 @@ class Comparison:
     changes: list[Change]
     unmatched: int
     """Points that are void, or that only one of the two has."""
+    lost: list[Point] = field(default_factory=list)
+    """The sound points of the first that the second lacks."""
 
     @property
     def seeds_differ(self) -> bool:
@@ -94,7 +96,7 @@ def _compare(first: ExperimentResult, second: ExperimentResult) -> Comparison:
         if name in other.metrics
     ]
     before, after = (
-        dict(_flat(each.experiment | {"board": each.board})) for each in (first, second)
+        dict(flattened(each.experiment | {"board": each.board})) for each in (first, second)
     )
     settings = {
         key: (before.get(key), after.get(key))
@@ -102,14 +104,15 @@ def _compare(first: ExperimentResult, second: ExperimentResult) -> Comparison:
         if before.get(key) != after.get(key) and key not in axes
     }
     unmatched = len(first.points) + len(second.points) - 2 * len(pairs)
-    return Comparison(first.name, settings, changes, unmatched)
+    lost = [point for place, point in by_place(first).items() if place not in others]
+    return Comparison(first.name, settings, changes, unmatched, lost)
 
 
-def _flat(table: Table, prefix: str = "") -> Iterator[tuple[str, Any]]:
+def flattened(table: Table, prefix: str = "") -> Iterator[tuple[str, Any]]:
     for key, value in table.items():
         if key in _PROSE and not prefix.endswith("flow."):
             continue
         if isinstance(value := by_name(value), dict):
-            yield from _flat(value, f"{prefix}{key}.")
+            yield from flattened(value, f"{prefix}{key}.")
         else:
             yield prefix + key, value

@@ -11,6 +11,7 @@ import typer
 from jostle.commands.ate import ate
 from jostle.commands.build import build
 from jostle.commands.calibrate import calibrate
+from jostle.commands.compare import compare
 from jostle.commands.doctor import doctor
 from jostle.commands.dump import dump
 from jostle.commands.flash import flash
@@ -19,8 +20,9 @@ from jostle.commands.gang import gang
 from jostle.commands.listing import list_all
 from jostle.commands.new import new
 from jostle.commands.patch import patch
-from jostle.commands.results import compare, report
+from jostle.commands.results import report
 from jostle.commands.run import reproduce, run
+from jostle.commands.search import hunt, tune
 from jostle.commands.selftest import selftest
 from jostle_analysis.errors import InputError, JostleError
 
@@ -29,9 +31,8 @@ app.command()(doctor)
 app.command("list")(list_all)
 for command in run, reproduce, new, report, compare, dump, build, flash, selftest, calibrate, patch:
     app.command()(command)
-app.command()(ate)
-app.command()(flows)
-app.command()(gang)
+for command in ate, flows, gang, hunt, tune:
+    app.command()(command)
 
 
 @app.callback(invoke_without_command=True)

@@ -110,7 +110,7 @@ def _suits_board(experiment: str, choices: Choices) -> bool:
             own = _family_of(board_file(path, None))
             if {_family_of(board_file(path, choices.board)), choices.family or own} != {own}:
                 return False
-            _draft(path, choices.board).check()
+            read_draft(path, choices.board).check()
     except InputError as error:  # any other comes again, unless --set puts it right
         return not isinstance(error, MissingMasterError)
     return True
@@ -142,15 +142,13 @@ def board_file(experiment: Path, chosen: str | None) -> Path:
 def _request(names: Sequence[str], choices: Choices) -> Request:
     paths = [find_file(name, built_in_experiments(), "experiment") for name in names]
     paths = list(dict.fromkeys(each for path in paths for each in [path, *_included(path)]))
-    drafts = [ComputationDraft.read(path) or _draft(path, choices.board) for path in paths]
+    drafts = [ComputationDraft.read(path) or read_draft(path, choices.board) for path in paths]
     if choices.full:
         drafts = [draft.at_full_size() for draft in drafts]
     for assignment in choices.overrides:
         drafts = _override(drafts, *parse_assignment(assignment))
     on_boards = [draft for draft in drafts if isinstance(draft, Draft)]
-    sweeps = [expand(draft, choices.seed) for draft in on_boards]
-    if choices.core_keeper is not None:
-        sweeps = [_on_fewer_cores(*pair, choices) for pair in zip(on_boards, sweeps, strict=True)]
+    sweeps = [sweep_of(draft, choices) for draft in on_boards]
     computations = [d.expand(choices.seed) for d in drafts if isinstance(d, ComputationDraft)]
     return Request(sweeps, choices.seed, choices.overrides, computations=computations)
 
@@ -168,10 +166,10 @@ def _included(path: Path) -> list[Path]:
     return [known[name] for name in names]
 
 
-def _draft(path: Path, chosen_board: str | None) -> Draft:
+def read_draft(path: Path, chosen_board: str | None) -> Draft:
     """A built-in experiment may have another form for a family of boards, in a folder beside it."""
     if is_flow_file(read_toml(path)):
-        around = _draft(TEMPLATES / "flows.toml", chosen_board)
+        around = read_draft(TEMPLATES / "flows.toml", chosen_board)
         return replace(around, path=path).changed({"flows": path.name})
     board = board_file(path, chosen_board)
     form = path.parent / _family_of(board) / path.name
@@ -179,7 +177,10 @@ def _draft(path: Path, chosen_board: str | None) -> Draft:
     return Draft.read(form if has_form else path, board)
 
 
-def _on_fewer_cores(draft: Draft, sweep: Sweep, choices: Choices) -> Sweep:
+def sweep_of(draft: Draft, choices: Choices) -> Sweep:
+    sweep = expand(draft, choices.seed)
+    if choices.core_keeper is None:
+        return sweep
     key, left = f"{BOARD}.cpu.cores", Board.of(sweep.points[0].board).cores - 1
     if any(point.board.cores != left + 1 for point in sweep.points):
         raise InputError(f"{sweep.name} varies {key}; give it one value with --set")

@@ -78,6 +78,7 @@ class Point:
     def describe(self) -> Table:
         """Its entry in the manifest."""
         entry = {key: getattr(self, key) for key in ("scenario", "axes", "settings", "seed")}
+        entry["jobs"] = {j.label: {"core": j.core, "master": j.instance.master} for j in self.jobs}
         return entry | ({"promise": self.brokerage.describe()} if self.brokerage else {})
 
     @property
@@ -226,6 +227,7 @@ class Draft:
             values = parameters.model_dump(by_alias=True)
             geometry = board.geometry | {"on_r5": use.guest == FREERTOS_R5}
             geometry |= {"small_smmu_pages": experiment.smmu.has_only_small_pages}
+            geometry |= {"large_victim_pages": experiment.has_large_victim_pages}
             geometry |= brokerage.geometry if brokerage else {}
             return Instance(name, key, workload, values, geometry, use.guest)
 

@@ -1,29 +1,75 @@
-"""The `report` and `compare` commands."""
+"""The `report` command, with which every run ends too."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from jostle.commands.gang import report_on_gang
 from jostle_analysis.errors import JostleError
 
 if TYPE_CHECKING:
-    from jostle_analysis.comparison import Change
-
-Folder = Annotated[Path, typer.Argument(metavar="DIR", help="A result folder.")]
-
-_OTHER_SEEDS = (
-    "The points' seeds differ, and the spread is that within one run, so a change may come from "
-    "the seed alone. Run both with the same --seed and swept keys, and repeat with other seeds."
-)
+    from jostle_analysis.account import Account
 
 
-def report(folder: Folder) -> None:
-    """Write a result folder's tables, figures and page again, from its raw files."""
-    from jostle_analysis.result import GANG, read_manifest
+def report(
+    folders: Annotated[list[Path], typer.Argument(metavar="DIR...", help="Result folders.")],
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Where the evidence goes. [default: results/evidence]"),
+    ] = None,
+) -> None:
+    """Write a result folder's tables, figures and page again, from its raw files. With several
+    folders, or --out, write one document of their evidence, by interference channel."""
+    if len(folders) == 1 and out is None:
+        report_on_folder(folders[0])
+    else:
+        _report_evidence(folders, out or Path("results", "evidence"))
 
-    (report_on_gang if GANG in read_manifest(folder) else report_on)(folder)
+
+def _report_evidence(folders: list[Path], out: Path) -> None:
+    from jostle.commands.terminal import print_table, say
+    from jostle_analysis.evidence.document import DOCUMENT, write_evidence
+    from jostle_analysis.wording import cell_in_words
+
+    rows = write_evidence(folders, out)
+    columns = "board", "label", "channel", "status", "slowdown", "mitigation", "slowdown left"
+    print_table(columns, ([cell_in_words(row.get(name, "")) for name in columns] for row in rows))
+    say("This is what was observed. It is no bound, and claims no compliance.")
+    say(f"Evidence: {out / DOCUMENT}")
+
+
+def report_on_folder(folder: Path) -> None:
+    """Whichever command wrote it."""
+    from jostle_analysis.result import GANG, HUNT, TUNE, read_manifest
+
+    manifest = read_manifest(folder)
+    if GANG in manifest:
+        from jostle_analysis.gangs.report import write_gang_report
+
+        _tell(write_gang_report(folder), folder)
+    elif HUNT in manifest or TUNE in manifest:
+        from jostle_analysis.search.report import write_search_report
+
+        _tell(write_search_report(folder), folder)
+    else:
+        report_on(folder)
+
+
+def _tell(account: "Account", folder: Path) -> None:
+    from jostle.commands.terminal import print_table, say
+    from jostle_analysis.pages import PAGE
+    from jostle_analysis.wording import cell_in_words
+
+    for sentence in account.answer:
+        say(sentence)
+    for table in (table for table in account.tables if table.rows and table.is_brief):
+        say()
+        say(f"{table.title} ({account.findings['label']})", "bold")
+        cells = ([row.get(column, "") for column in table.columns] for row in table.rows)
+        print_table(table.columns, ([*map(cell_in_words, row)] for row in cells))
+    say(f"Report: {folder / PAGE}")
+    if account.failure:
+        raise JostleError(account.failure)
 
 
 def report_on(folder: Path) -> None:
@@ -59,49 +105,3 @@ def report_on(folder: Path) -> None:
         ] or experiment.points
         if all(point.is_skipped for point in asked):
             raise JostleError(f"{experiment.name} cannot run on this board: {asked[0].void}")
-
-
-def compare(first: Folder, second: Folder) -> None:
-    """Set two runs of one experiment side by side."""
-    from jostle.commands.terminal import print_table, say
-    from jostle.hypervisors import NATIVE
-    from jostle_analysis import comparison
-    from jostle_analysis.result import load_result
-    from jostle_analysis.wording import counted, value_in_words
-
-    results = load_result(first), load_result(second)
-    comparisons = comparison.compare(*results)
-    for letter, result in zip("AB", results, strict=True):
-        host = result.manifest.get("hypervisor", NATIVE)
-        under = "" if host == NATIVE else f", under {host}"
-        say(f"{letter}: {result.folder} ({result.label}{under}, seed {result.manifest['seed']})")
-    for each in comparisons:
-        say()
-        say(each.experiment, "bold")
-        for key, values in each.settings.items():
-            say(f"  {key}: {' -> '.join(map(value_in_words, values))}")
-        print_table(("point", "mean of", "A", "B", "change", ""), map(_row, each.changes))
-        if each.seeds_differ:
-            say(f"  {_OTHER_SEEDS}")
-        if each.unmatched:
-            say(f"  Void, or with no counterpart: {counted(each.unmatched, 'point')}.")
-
-
-def _row(change: "Change") -> list[str]:
-    from jostle_analysis.wording import in_brackets, number
-
-    unit = change.before.unit
-    return [
-        change.point.scenario + in_brackets(change.point.axes),
-        change.name + (f" ({unit})" if unit else ""),
-        number(change.before.mean),
-        number(change.after.mean),
-        "" if change.percent is None else f"{change.percent:+z.1f}%",
-        _doubt(change),
-    ]
-
-
-def _doubt(change: "Change") -> str:
-    if change.is_beyond_spread is False:
-        return "within the spread"
-    return "" if change.same_seed or change.percent == 0 else "may be the seed"

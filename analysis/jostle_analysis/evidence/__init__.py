@@ -1,0 +1,1 @@
+"""Several result folders as one document, by interference channel. See docs/evidence.md."""

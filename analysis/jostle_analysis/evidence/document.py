@@ -1,0 +1,112 @@
+"""Gathers the runs of several folders, and writes the document with its tables."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from jostle_analysis.account import Row, Table
+from jostle_analysis.errors import InputError
+from jostle_analysis.evidence.assessment import Assessment
+from jostle_analysis.evidence.channels import channels_of
+from jostle_analysis.evidence.observations import Observation, observations
+from jostle_analysis.files import write_atomically
+from jostle_analysis.pages import render
+from jostle_analysis.result import (
+    COMPUTED,
+    FUNCTIONAL,
+    GANG,
+    HUNT,
+    MANIFEST,
+    TUNE,
+    Result,
+    load_result,
+    read_manifest,
+)
+from jostle_analysis.tables import write_csv
+
+DOCUMENT = "evidence.html"
+
+
+@dataclass
+class Platform:
+    """One board file, under one host, with numbers of one kind. No others are mixed in."""
+
+    board: dict[str, Any]
+    label: str
+    hypervisor: str
+    seen: list[Observation] = field(default_factory=list)
+    sources: dict[str, None] = field(default_factory=dict)
+
+    @property
+    def title(self) -> str:
+        host = "" if self.hypervisor == "native" else f" under {self.hypervisor}"
+        return f"{self.board.get('title') or self.board['name']}{host}"
+
+    def assessments(self) -> list[Assessment]:
+        return [Assessment(channel, self.seen) for channel in channels_of(self.board)]
+
+
+@dataclass
+class Evidence:
+    platforms: dict[str, Platform] = field(default_factory=dict)
+    sources: list[Row] = field(default_factory=list)
+
+    def add(self, folder: Path) -> None:
+        manifest = read_manifest(folder)
+        row = {"folder": str(folder), "label": manifest.get("label")}
+        row |= {"started": manifest.get("created"), "seed": manifest.get("seed", "")}
+        if GANG in manifest or manifest.get("label") in (FUNCTIONAL, COMPUTED):
+            self.sources.append(row | {"use": "none: it has no victim's latency beside a control"})
+            return
+        used, void, images = 0, 0, set[str]()
+        for result in _runs(folder, manifest):
+            void += len(result.void_points())
+            images |= {digest[:12] for digest in result.manifest.get("images", {}).values()}
+            used += self._add_run(folder, result)
+        use = f"{used} points; {void} were void"
+        self.sources.append(row | {"use": use, "images": " ".join(sorted(images))})
+
+    def _add_run(self, folder: Path, result: Result) -> int:
+        used = 0
+        for each in (each for each in result.experiments.values() if each.label != COMPUTED):
+            identity = each.board, each.label, result.manifest.get("hypervisor", "native")
+            platform = self.platforms.setdefault(json.dumps(identity), Platform(*identity))
+            found = list(observations(str(result.folder), each))
+            platform.seen += found
+            platform.sources[str(folder)] = None
+            used += len(found)
+        return used
+
+
+def _runs(folder: Path, manifest: dict[str, Any]) -> Iterator[Result]:
+    """Of a search, only the fresh runs: a trial's own result was selected for being extreme."""
+    if HUNT not in manifest and TUNE not in manifest:
+        yield load_result(folder)
+        return
+    for pattern in "fresh-*", "unmitigated":
+        for path in sorted(folder.glob(f"raw/**/{pattern}/{MANIFEST}")):
+            yield load_result(path.parent)
+
+
+def write_evidence(folders: Sequence[Path], out: Path) -> list[Row]:
+    """Returns a row for each channel of each platform, with its worst victim."""
+    evidence = Evidence()
+    for folder in {folder.resolve(): folder for folder in folders}.values():
+        evidence.add(folder)
+    if not evidence.platforms:
+        raise InputError("none of these folders has timed points; name some that jostle run wrote")
+    sections = [(each, each.assessments()) for each in evidence.platforms.values()]
+    overview, rows = [], []
+    for platform, assessments in sections:
+        for each in assessments:
+            row = {"board": platform.title, "label": platform.label, "channel": each.channel.name}
+            own = [row | {"status": each.status} | effect for effect in each.effects() or [{}]]
+            overview.append(own[0])
+            rows += own
+    write_csv(out / "evidence.csv", Table("", "", rows).columns, rows)
+    values = {"sections": sections, "sources": evidence.sources}
+    page = render("evidence.html.j2", as_table=lambda rows: Table("", "", rows), **values)
+    write_atomically(out / DOCUMENT, page)
+    return overview

@@ -1,0 +1,120 @@
+"""Each point with stressors, as what it shows: a victim, a set-up, any mitigation, an effect."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from jostle_analysis.comparison import flattened
+from jostle_analysis.metrics import VICTIM
+from jostle_analysis.result import CASE, SOLO, ExperimentResult, Point, Table
+from jostle_analysis.wording import in_brackets, scenario_in_words, value_in_words
+
+# Each key that can mitigate, with the value at which it does not.
+_NEUTRAL = {
+    "colours.victim": "all",
+    "colours.stressors": "all",
+    "memguard.budget": 0,
+    "smmu.page_size": "4KiB",
+    "smmu.victim_page_size": "4KiB",
+    "smmu.victim_sets": 0,
+    "smmu.prefetch": True,
+}
+_MITIGATING_TABLES = ("colours.", "memguard.", "qos.")
+_NO_PART_OF_A_SET_UP = ("samples", "warmup")
+_SURROUNDINGS = ("smmu.enabled", "smmu.contexts", "iommu.", "memory.", "fabric.")
+
+
+@dataclass(frozen=True)
+class Observation:
+    source: str
+    """The folder, as the user named it."""
+    result: ExperimentResult
+    point: Point
+
+    @cached_property
+    def keys(self) -> Table:
+        """The experiment's, dotted, with the values that this point has."""
+        own = dict(flattened(self.point.settings))
+        swapped = [key[: -len("kind")] for key in own if key.endswith(".kind")]
+        nominal = dict(flattened(self.result.experiment))
+        return {k: v for k, v in nominal.items() if not k.startswith(tuple(swapped))} | own
+
+    @property
+    def victim(self) -> str:
+        return str(self.keys["victim.kind"])
+
+    def master_of(self, name: str) -> str | None:
+        """Of the victim, or of a stressor."""
+        label, key = (name, name) if name == VICTIM else (f"{name}.0", f"stressors.{name}")
+        job = self.point.jobs.get(label, {"master": self.keys.get(f"{key}.master")})
+        return job["master"] and str(job["master"])
+
+    @property
+    def stressors(self) -> list[str]:
+        return self.result.stressors_of(self.point)
+
+    @property
+    def slowdown(self) -> float:
+        return self.point.metrics["slowdown"].mean
+
+    @property
+    def where(self) -> str:
+        return f"{self.source}, {self.result.name}, point {self.point.number}"
+
+    def __str__(self) -> str:
+        place = {key: value for key, value in self.point.axes.items() if key != "victim.kind"}
+        return scenario_in_words(self.result, self.point) + in_brackets(place)
+
+    @cached_property
+    def mitigation(self) -> str:
+        """In words; empty if there is none."""
+        if self._is_mitigating_case:
+            settings = self.point.settings
+        else:
+            settings = {k: v for k, v in self.keys.items() if _mitigates(k, v)}
+        if "memguard.budget" in settings:
+            settings |= {key: self.keys[key] for key in ("memguard.event", "memguard.period")}
+        return ", ".join(f"{key} = {value_in_words(value)}" for key, value in settings.items())
+
+    @cached_property
+    def set_up(self) -> str:
+        """Equal for two points that differ in their mitigation alone."""
+        keys = self._nominal_keys
+
+        def table(prefix: str) -> Table:
+            own = {k.removeprefix(prefix): v for k, v in keys.items() if k.startswith(prefix)}
+            return {key: value for key, value in own.items() if key not in _NO_PART_OF_A_SET_UP}
+
+        mix = [table(f"stressors.{name}.") for name in self.stressors]
+        around = {key: value for key, value in keys.items() if key.startswith(_SURROUNDINGS)}
+        return json.dumps([table("victim."), mix, around], sort_keys=True)
+
+    @property
+    def _is_mitigating_case(self) -> bool:
+        is_trade_off = self.result.experiment["study"] == "trade-off" and CASE in self.point.axes
+        return is_trade_off and self.point.axes[CASE] != self.result.points[0].axes[CASE]
+
+    @property
+    def _nominal_keys(self) -> Table:
+        """A case of a trade-off may mitigate by any key, such as the victim's master."""
+        if not self._is_mitigating_case:
+            return self.keys
+        swept = {key: value for key, value in self.point.axes.items() if key != CASE}
+        return dict(flattened(self.result.experiment)) | self.result.points[0].settings | swept
+
+
+def _mitigates(key: str, value: Any) -> bool:
+    if key in _NEUTRAL:
+        return bool(value != _NEUTRAL[key])
+    is_limit = key.startswith("colours.") or key.endswith((".budget", ".level", ".rate", ".peak"))
+    return key.startswith(_MITIGATING_TABLES) and is_limit and value not in (0, "all", "0B/s")
+
+
+def observations(source: str, result: ExperimentResult) -> Iterator[Observation]:
+    """A point that changes the board says nothing of the board itself."""
+    for point in result.having("slowdown"):
+        changes = {k: v for k, v in point.settings.items() if k.startswith("board.")}
+        if point.scenario != SOLO and result.is_nominal_at(changes):
+            yield Observation(source, result, point)

@@ -1,0 +1,108 @@
+"""The `compare` command."""
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from jostle.commands.options import Folder, Statistic
+from jostle_analysis.errors import InputError, JostleError
+
+if TYPE_CHECKING:
+    from jostle_analysis.comparison import Change
+    from jostle_analysis.gate import Check
+
+
+_OTHER_SEEDS = (
+    "The points' seeds differ, and the spread is that within one run, so a change may come from "
+    "the seed alone. Run both with the same --seed and swept keys, and repeat with other seeds."
+)
+
+
+def compare(
+    first: Folder,
+    second: Folder,
+    fail_above: Annotated[
+        str | None,
+        typer.Option(metavar="PERCENT", help="Fail if the second is worse by more, as in 5%."),
+    ] = None,
+    statistic: Annotated[
+        Statistic | None,
+        typer.Option(case_sensitive=False, help="Of the latency, for that. [default: mean]"),
+    ] = None,
+    junit: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write its checks as JUnit XML.")
+    ] = None,
+) -> None:
+    """Set two runs of one experiment side by side."""
+    from jostle.commands.terminal import print_table, say
+    from jostle.hypervisors import NATIVE
+    from jostle_analysis import comparison
+    from jostle_analysis.gate import judge
+    from jostle_analysis.result import load_result
+    from jostle_analysis.wording import counted, value_in_words
+
+    if fail_above is None and (junit or statistic):
+        raise InputError("--junit and --statistic are for a gate; add --fail-above 5%")
+    percent = None if fail_above is None else _percent(fail_above)
+    results = load_result(first), load_result(second)
+    comparisons = comparison.compare(*results)
+    for letter, result in zip("AB", results, strict=True):
+        host = result.manifest.get("hypervisor", NATIVE)
+        under = "" if host == NATIVE else f", under {host}"
+        say(f"{letter}: {result.folder} ({result.label}{under}, seed {result.manifest['seed']})")
+    for each in comparisons:
+        say()
+        say(each.experiment, "bold")
+        for key, values in each.settings.items():
+            say(f"  {key}: {' -> '.join(map(value_in_words, values))}")
+        print_table(("point", "mean of", "A", "B", "change", ""), map(_row, each.changes))
+        if each.seeds_differ:
+            say(f"  {_OTHER_SEEDS}")
+        if each.unmatched:
+            say(f"  Void, or with no counterpart: {counted(each.unmatched, 'point')}.")
+    if percent is not None:
+        _gate(judge(results[0], comparisons, percent, statistic or "mean"), percent, junit)
+
+
+def _percent(text: str) -> float:
+    if (match := re.fullmatch(r"\s*(\d{1,6}(?:\.\d*)?|\.\d+)\s*%\s*", text)) is None:
+        raise InputError(f"--fail-above {text[:40]!r} is not a percentage; write it as in 5%")
+    return float(match[1])
+
+
+def _gate(checks: list["Check"], percent: float, junit: Path | None) -> None:
+    from jostle.commands.terminal import say
+    from jostle_analysis.files import write_atomically
+    from jostle_analysis.gate import as_junit
+
+    if junit:
+        write_atomically(junit, as_junit(checks))
+    say()
+    failed = [check for check in checks if check.failed]
+    for check in failed:
+        say(f"Failed: {check.experiment}, {check.name}: {check.outcome}.")
+    if failed:
+        raise JostleError(f"{len(failed)} of {len(checks)} checks fail at {percent:g}%")
+    say(f"None of {len(checks)} checks is worse by more than {percent:g}%.")
+
+
+def _row(change: "Change") -> list[str]:
+    from jostle_analysis.wording import in_brackets, number
+
+    unit = change.before.unit
+    return [
+        change.point.scenario + in_brackets(change.point.axes),
+        change.name + (f" ({unit})" if unit else ""),
+        number(change.before.mean),
+        number(change.after.mean),
+        "" if change.percent is None else f"{change.percent:+z.1f}%",
+        _doubt(change),
+    ]
+
+
+def _doubt(change: "Change") -> str:
+    if change.is_beyond_spread is False:
+        return "within the spread"
+    return "" if change.same_seed or change.percent == 0 else "may be the seed"

@@ -1,0 +1,207 @@
+"""The mixes of stressors that a hunt chooses from.
+
+Each DMA master has a place for one stressor, and the CPUs have two. The victim's cores are left
+alone, since a stressor there would be part of the victim's own partition.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import optuna
+
+from jostle.board import Board
+from jostle.overrides import parse_assignment
+from jostle.schema import Table, choose
+from jostle.search.subject import Subject
+from jostle.workloads import Parameter, Workload, workloads_for
+from jostle_analysis.errors import InputError
+
+Mix = dict[str, Table]
+"""Stressors' tables, by their place."""
+
+_CPU_PLACES = "cpu", "cpu2"
+_NONE = "none"
+_AROUND_DEFAULT = 8  # a factor each way, for a parameter that declares no search
+
+
+@dataclass(frozen=True)
+class Scope:
+    only: Sequence[str] = ()
+    """The stressors that it may use. Without any, all."""
+    fixed: Sequence[str] = ()
+    """Each as STRESSOR.PARAMETER=VALUE."""
+
+
+@dataclass(frozen=True)
+class Candidate:
+    workload: Workload
+    fixed: Table
+    """Its kind, its master if it has one, and what the user fixed."""
+    channels: int = 1
+    """How many of that master's are free."""
+    snoops: bool = False
+
+    def suggest(self, trial: optuna.Trial, place: str) -> Table:
+        declaration, keys = self.workload.declaration, dict(self.fixed)
+        need = declaration.needs.master
+        for name, parameter in declaration.parameters.items():
+            label = f"{place}.{self.workload.name}.{name}"
+            if name in keys or (need and name == need.coherent and not self.snoops):
+                continue
+            if need and name == need.channels:
+                keys[name] = trial.suggest_int(label, 1, self.channels)
+            elif (value := _suggest_value(trial, label, parameter)) is not None:
+                keys[name] = value
+        counts = {name: value for name, value in keys.items() if isinstance(value, int)}
+        for name, least in declaration.needs.at_least.items():
+            if name in counts and least in counts:
+                keys[name] = max(counts[name], counts[least])
+        return keys
+
+    def most_cores(self, keys: Table, free: int) -> int:
+        limit = self.workload.declaration.needs.most_cores or ""
+        return min(int(limit) if limit.isdecimal() else keys.get(limit, free), free)
+
+
+def _suggest_value(trial: optuna.Trial, label: str, parameter: Parameter) -> object:
+    """None leaves it at its default."""
+    if parameter.type == "flag":
+        return trial.suggest_categorical(label, [False, True])
+    if parameter.type == "choice":
+        return trial.suggest_categorical(label, list(parameter.of))
+    if parameter.type in ("master", "text") or (span := _span(parameter)) is None:
+        return None
+    (low, high), step = span, parameter.bounds()[2]
+    if parameter.type == "count":
+        return parameter.nearest(trial.suggest_int(label, low, high, log=low > 0))
+    low = max(low, step)
+    doublings = trial.suggest_int(label, 0, max(high // low, 1).bit_length() - 1)
+    return parameter.show(parameter.nearest(low << doublings))
+
+
+def _span(parameter: Parameter) -> tuple[int, int] | None:
+    if parameter.search:
+        return parameter.number(parameter.search[0], 0), parameter.number(parameter.search[1], 0)
+    least, most, _ = parameter.bounds()
+    if default := parameter.number(parameter.default, 0):
+        return max(default // _AROUND_DEFAULT, least), min(default * _AROUND_DEFAULT, most)
+    return (least, most) if parameter.max and not parameter.from_board else None
+
+
+class Mixes:
+    def __init__(self, subject: Subject, scope: Scope) -> None:
+        self._subject = subject
+        taken = {job.core for job in subject.solo.jobs}
+        self._cores = [core for core in range(subject.solo.board.cores) if core not in taken]
+        if not self._cores:
+            raise InputError("no core is left for a stressor; use a board with more")
+        self._places: dict[str, dict[str, Candidate]] = {}
+        kinds = self._kinds(scope.only)
+        fixed = self._fixed(scope.fixed, {each.name: each for each in kinds.values()})
+        for kind, workload in kinds.items():
+            keys = {"kind": kind} | fixed[workload.name]
+            for place, candidate in self._candidates(workload, keys).items():
+                self._places.setdefault(place, {})[workload.name] = candidate
+        if not self._places:
+            raise InputError("none of these stressors can run here; change --only or --fix")
+        # Masters take their cores first, as each adds more than a further core does.
+        self._places = dict(sorted(self._places.items(), key=lambda p: p[0] in _CPU_PLACES))
+
+    @property
+    def kinds(self) -> list[str]:
+        return sorted({name for candidates in self._places.values() for name in candidates})
+
+    def suggest(self, trial: optuna.Trial) -> Mix:
+        mix: Mix = {}
+        most = {}
+        for position, (place, candidates) in enumerate(self._places.items(), start=1):
+            if len(mix) == len(self._cores):
+                break
+            is_last_chance = position == len(self._places) and not mix
+            label = f"{place} alone" if is_last_chance else place
+            name = trial.suggest_categorical(label, [*candidates, *[_NONE][is_last_chance:]])
+            if name != _NONE:
+                mix[place] = candidates[name].suggest(trial, place)
+                most[place] = candidates[name].most_cores(mix[place], len(self._cores))
+        free = iter(self._cores)
+        spare = len(self._cores) - len(mix)
+        for place, keys in mix.items():
+            more = 0
+            if spare and most[place] > 1:
+                wish = trial.suggest_int(f"{place}.cores", 1, len(self._cores))
+                more = min(wish - 1, most[place] - 1, spare)
+            keys["cores"] = [next(free) for _ in range(1 + more)]
+            spare -= more
+        return mix
+
+    def variants(self, mix: Mix) -> dict[str, Mix]:
+        """The mix with one thing taken out or put back to its default, by what in words."""
+        variants = {}
+        for place, keys in mix.items():
+            candidate = self._places[place][Path(keys["kind"]).stem]
+            title = f"{candidate.workload.name} on {place}"
+            if len(mix) > 1:
+                variants[f"without {title}"] = {p: k for p, k in mix.items() if p != place}
+            if len(keys["cores"]) > 1:
+                changed = keys | {"cores": keys["cores"][:1]}
+                variants[f"with one core for {title}"] = mix | {place: changed}
+            for name in (name for name in keys if name not in (*candidate.fixed, "cores")):
+                rest = {key: value for key, value in keys.items() if key != name}
+                before, after = (self._values(candidate, each)[name] for each in (keys, rest))
+                if before != after:
+                    variants[f"with {name} = {after} for {title}"] = mix | {place: rest}
+        return {words: each for words, each in variants.items() if not self.refusal(each)}
+
+    def refusal(self, mix: Mix) -> str | None:
+        return self._subject.refusal(self._subject.beside({"trial": mix}))
+
+    def _values(self, candidate: Candidate, keys: Table) -> Table:
+        parameters = {key: value for key, value in keys.items() if key not in ("kind", "cores")}
+        checked = candidate.workload.configure(parameters, self._subject.solo.board, "", "")
+        return checked.model_dump(mode="json", by_alias=True)
+
+    def _kinds(self, only: Sequence[str]) -> dict[str, Workload]:
+        """The built-in stressors and the experiment's own, by the `kind` that names them."""
+        checked = self._subject.draft.check()
+        built_in = workloads_for(checked.board.family).items()
+        kinds = {name: each for name, each in built_in if each.declaration.role == "stressor"}
+        for name, instance in checked.stressors.items():
+            if instance.workload.name not in kinds:
+                kinds[checked.experiment.stressors[name].kind] = instance.workload
+        names = [each.name for each in kinds.values()]
+        try:
+            wanted = [choose(name.removesuffix(".c"), names) for name in only] or names
+        except ValueError as error:
+            raise InputError(f"--only: {error}") from None
+        return {kind: each for kind, each in kinds.items() if each.name in wanted}
+
+    def _fixed(self, assignments: Sequence[str], known: dict[str, Workload]) -> dict[str, Table]:
+        fixed: dict[str, Table] = {name: {} for name in known}
+        for key, value in map(parse_assignment, assignments):
+            name, _, parameter = key.partition(".")
+            try:
+                workload = known[choose(name, known)]
+                fixed[workload.name][choose(parameter, workload.declaration.parameters)] = value
+            except ValueError as error:
+                raise InputError(f"--fix {key}: {error}") from None
+            given = fixed[workload.name]
+            checked = workload.configure(given, self._subject.solo.board, "--fix", workload.name)
+            values = checked.model_dump(mode="json", by_alias=True)
+            fixed[workload.name] = {each: values[each] for each in given}
+        return fixed
+
+    def _candidates(self, workload: Workload, keys: Table) -> dict[str, Candidate]:
+        """By the places in which it can run."""
+        board, victim = self._subject.solo.board, self._subject.solo.jobs[0].instance
+        found = dict.fromkeys(_CPU_PLACES, Candidate(workload, keys))
+        least: Table = {"cores": self._cores[:1]}
+        if need := workload.declaration.needs.master:
+            found = {}
+            least |= {need.channels: 1} if need.channels else {}
+            masters = workload.declaration.parameters[need.name].choices(board)
+            for name in (name for name in masters if keys.get(need.name, name) == name):
+                master = Board.of(board).masters[name]
+                free = victim.claimed.start if victim.master == name else master.channels
+                found[name] = Candidate(workload, keys | {need.name: name}, free, master.snoops)
+        return {p: each for p, each in found.items() if not self.refusal({p: least | each.fixed})}

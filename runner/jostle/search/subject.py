@@ -1,0 +1,142 @@
+"""The experiment that a search works on: one place, with no sweep, and a way to run its like."""
+
+import os
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from functools import cached_property
+from importlib.metadata import version
+from pathlib import Path
+
+import tomlkit
+
+from jostle.backends import Backend
+from jostle.board import built_in_boards
+from jostle.computation import ComputationDraft
+from jostle.experiment import built_in_experiments
+from jostle.folder import check_folder, claim_folder
+from jostle.hypervisors import NATIVE, Hypervisor
+from jostle.overrides import parse_assignment
+from jostle.request import Choices, Request, read_draft, sweep_of
+from jostle.run import run
+from jostle.schema import Table, find_file, fold, read_toml
+from jostle.sweep import BOARD, Draft, Point, Sweep
+from jostle.workloads import built_in_workloads
+from jostle_analysis.errors import InputError
+from jostle_analysis.files import write_atomically
+from jostle_analysis.result import FORMAT, FUNCTIONAL, ExperimentResult
+from jostle_analysis.search.journal import load_run
+
+_BOARD_FILE = "board.toml"
+
+
+def without_tables(draft: Draft, *names: str) -> Draft:
+    kept = {key: value for key, value in draft.experiment.items() if fold(key) not in names}
+    return replace(draft, experiment=kept)
+
+
+def read_one_place(name: str, choices: Choices) -> Draft:
+    """Each key has the value that the file gives it outside its sweep and its cases."""
+    path = find_file(name, built_in_experiments(), "experiment")
+    if ComputationDraft.read(path):
+        raise InputError(f"{path.name} is computed, and has no victim; name another experiment")
+    draft = read_draft(path, choices.board)
+    draft = without_tables(draft.at_full_size() if choices.full else draft, "sweep", "cases")
+    for assignment in choices.overrides:
+        draft = draft.overridden(*parse_assignment(assignment))
+    experiment = draft.check().experiment
+    if varied := [*experiment.sweep, *experiment.cases]:
+        raise InputError(f"a search works at one place; give {varied[0]} one value")
+    return without_tables(draft, "sweep", "cases", "full", "study")
+
+
+@dataclass(frozen=True)
+class Subject:
+    draft: Draft
+    choices: Choices
+    hypervisor: Hypervisor | None
+    backend_for: Callable[[Sequence[Sweep]], Backend]
+    extras: Sequence[str] = ()
+
+    @cached_property
+    def sweep(self) -> Sweep:
+        return self._request(self.draft).sweeps[0]
+
+    @property
+    def solo(self) -> Point:
+        return self.sweep.points[0]
+
+    @cached_property
+    def backend(self) -> Backend:
+        return self.backend_for([self.sweep])
+
+    def changed(self, keys: Table) -> "Subject":
+        return replace(self, draft=self.draft.changed(keys))
+
+    def beside(self, scenarios: dict[str, dict[str, Table]]) -> Draft:
+        """With these scenarios in place of its own. Each is its stressors, by name."""
+        stressors = {name: keys for mix in scenarios.values() for name, keys in mix.items()}
+        members = {name: list(mix) for name, mix in scenarios.items()}
+        bare = without_tables(self.draft, "stressors", "scenarios")
+        return bare.changed({"stressors": stressors, "scenarios": members})
+
+    def with_scenario(self, name: str, mix: dict[str, Table]) -> "Subject":
+        """Beside its own."""
+        _, *own = self.solo.experiment.stressors_by_scenario().items()
+        keys: Table = {f"stressors.{each}": table for each, table in mix.items()}
+        return self.changed(keys | {"scenarios": dict(own) | {name: list(mix)}})
+
+    def refusal(self, draft: Draft) -> str | None:
+        try:
+            sweeps = self._request(draft).sweeps
+            if self.backend.label == FUNCTIONAL:  # which lacks some masters
+                self.backend_for(sweeps).check(sweeps)
+        except InputError as error:
+            return str(error).removeprefix(f"{draft.path.name}: ")
+        return None
+
+    def run(self, draft: Draft, folder: Path, repeat: int = 0) -> ExperimentResult:
+        """Each repeat has other seeds. What the folder has already does not run again."""
+        request = self._request(draft, repeat)
+        run(request, self.backend_for(request.sweeps), folder, lambda *_: None, self.extras)
+        return load_run(folder)
+
+    def claim(self, folder: Path, command: str, options: Table) -> AbstractContextManager[None]:
+        manifest = {
+            "format": FORMAT,
+            "label": self.backend.label,
+            "title": f"{command.title()}: {self.solo.experiment.title or self.sweep.name}",
+            "on": self.backend.name,
+            "hypervisor": self.hypervisor.name if self.hypervisor else NATIVE,
+            "seed": self.choices.seed,
+            command: options,
+            "experiment": self.sweep.experiment,
+            "board": self.sweep.board,
+        }
+        check_folder(folder, manifest)
+        provenance = {
+            "created": datetime.now(UTC).isoformat(timespec="seconds"),
+            "tools": {name: version(name) for name in ("jostle", "optuna")},
+            "overrides": list(self.choices.overrides),
+        }
+        return claim_folder(folder, manifest, provenance)
+
+    def write(self, path: Path, comment: str) -> None:
+        """As an experiment file, with a board file beside it if the board is not built in."""
+        checked = self.draft.check()
+        own_files = {
+            f"{each.key}.kind": os.path.relpath(each.workload.path, path.parent.resolve())
+            for each in (checked.victim, *checked.stressors.values(), *checked.vms)
+            if each.workload.name not in built_in_workloads()
+        }
+        names = (n for n, file in built_in_boards().items() if read_toml(file) == self.draft.board)
+        if (board := next(names, _BOARD_FILE)) == _BOARD_FILE:
+            write_atomically(path.parent / board, tomlkit.dumps(self.draft.board))
+        table = {BOARD: board} | self.draft.changed(own_files).experiment
+        write_atomically(path, f"# {comment}\n{tomlkit.dumps(table)}")
+
+    def _request(self, draft: Draft, repeat: int = 0) -> Request:
+        choices = replace(self.choices, seed=self.choices.seed + repeat)
+        request = Request([sweep_of(draft, choices)], choices.seed, choices.overrides)
+        return request.under(self.hypervisor)

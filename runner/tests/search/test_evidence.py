@@ -1,0 +1,82 @@
+"""`jostle report` over several folders, and `jostle compare` as a gate."""
+
+import json
+from xml.etree import ElementTree
+
+import pytest
+
+CPU = """
+victim = { kind = "pointer-chase", size = "128KiB", samples = 64, warmup = 1 }
+stressors.near = { kind = "linked-lists", operation = "read", target = "llc-bank" }
+stressors.far = { kind = "bandwidth", size = "2MiB", cores = 1 }
+cases.free = {}
+cases.held.memguard = { event = "l1d-refill", budget = 50 }
+"""
+DMA = """
+victim = { kind = "fabric-dma", samples = 128 }
+stressors.beside = { kind = "iotlb-thrash" }
+stressors.elsewhere = { kind = "iotlb-thrash", master = "lpd-dma", cores = 1 }
+sweep.smmu.page_size = ["4KiB", "2MiB"]
+"""
+
+
+def test_each_channel_gets_its_own_stressors_and_mitigation(jostle, tmp_path):
+    for name, text in ("cpu", CPU), ("dma", DMA):
+        (tmp_path / f"{name}.toml").write_text(text)
+        jostle("run", f"{name}.toml", "--out", f"<{name}>")
+
+    def worst_by_channel(*folders):
+        jostle("report", *folders, "--out=evidence")
+        return {row["channel"]: row for row in reversed(jostle.rows("evidence/evidence.csv"))}
+
+    rows = worst_by_channel("<cpu>")
+    untested = {name for name, row in rows.items() if row["status"] == "untested"}
+    assert untested == {"core", "interconnect", "TBU", "TCU"}
+    assert rows["LLC bank"]["beside"].startswith("near")
+    assert rows["LLC space"]["beside"] == rows["DRAM"]["beside"] == "far (bandwidth) (free)"
+    assert "memguard.budget = 50" in rows["LLC bank"]["mitigation"]
+    assert float(rows["LLC bank"]["slowdown left"]) < 1.2 < float(rows["LLC bank"]["slowdown"])
+
+    rows = worst_by_channel("<cpu>", "<dma>")
+    assert {row["status"] for row in rows.values()} == {"exercised"}
+    assert rows["TBU"]["mitigation"] == "smmu.page_size = 2 MiB"
+    page = (tmp_path / "evidence/evidence.html").read_text()
+    assert "lpd-dma" not in page.partition("<h3>TBU")[2].partition("<h3>")[0]
+    assert "claims no compliance" in page
+    assert "<cpu>" not in page
+
+    manifest = json.loads((tmp_path / "<dma>/manifest.json").read_text())
+    for point in manifest["experiments"]["dma"]["points"]:
+        del point["jobs"]  # as in the folders of earlier releases
+    (tmp_path / "<dma>/manifest.json").write_text(json.dumps(manifest | {"label": "measured"}))
+    jostle("report", "<cpu>", "<dma>", "--out=evidence")
+    tbus = [row for row in jostle.rows("evidence/evidence.csv") if row["channel"] == "TBU"]
+    assert [(row["label"], row["status"]) for row in tbus] == [
+        ("simulated", "untested"),
+        ("measured", "exercised"),
+    ]
+
+
+def test_the_gate_fails_what_got_worse_or_went_missing(jostle, small, tmp_path):
+    jostle("run", small, "--out=before")
+    jostle("run", small, "--out=slower", "--set=board.smmu.macro_tlb_latency=150ns")
+
+    def failures(first, second, *options, status):
+        jostle("compare", first, second, "--junit=gate.xml", *options, status=status)
+        cases = ElementTree.parse(tmp_path / "gate.xml").iterfind("testsuite/testcase")
+        return [case.get("name") for case in cases if case.find("failure") is not None]
+
+    worse = failures("before", "slower", "--fail-above=5%", "--statistic=median", status=1)
+    assert worse[:2] == ["thrash: median latency", "thrash: mean throughput"]
+    assert not any(name.startswith("solo") for name in worse)
+    assert failures("before", "slower", "--fail-above=50%", status=0) == []
+    assert failures("slower", "before", "--fail-above=5%", status=0) == []
+    (tmp_path / "slower/raw/small/0001.log").unlink()
+    assert failures("before", "slower", "--fail-above=50%", status=1) == ["thrash"]
+
+
+@pytest.mark.parametrize(
+    ("option", "said"), [("--fail-above=0.05", "as in 5%"), ("--junit=x", "add --fail-above")]
+)
+def test_an_unclear_gate_is_refused(jostle, option, said):
+    assert said in jostle("compare", "a", "b", option, status=2)

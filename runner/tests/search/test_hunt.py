@@ -1,0 +1,126 @@
+"""`jostle hunt`, at small budgets."""
+
+import json
+import os
+import signal
+import time
+from statistics import fmean
+
+import optuna
+import pytest
+
+from jostle.commands.target import TargetOptions
+from jostle.request import Choices
+from jostle.search.mixes import Mixes, Scope
+from jostle.search.optimiser import Effort, optimise
+from jostle.search.subject import Subject, read_one_place
+from jostle_analysis.result import load_result
+
+DMA = "--only=dma-bandwidth", "--batch=2"
+
+
+def added(folder, scenario):
+    (result,) = load_result(folder).experiments.values()
+    means = {point.scenario: point.metrics["latency"].mean for point in result.points}
+    return means[scenario] - means["solo"]
+
+
+def test_the_winner_is_measured_again_and_runs_as_an_experiment(jostle, small, findings, tmp_path):
+    jostle("hunt", small, *DMA, "--trials=4", "--out=out", "--set=board.smmu.pending_walks=7")
+    found, trials = findings(), jostle.rows("out/summary.csv")
+    best = max(trials, key=lambda row: float(row["added_ns"]))["trial"]
+    fresh = sorted(tmp_path.glob(f"out/raw/{best}/fresh-*"))
+    assert len(trials) == 4
+    assert len({load_result(each).manifest["seed"] for each in fresh} - {1}) == 3
+    theirs, ours = (fmean(added(each, name) for each in fresh) for name in ("thrash", "winner"))
+    assert found["gain"] == pytest.approx(ours / theirs)
+    assert any("dma-bandwidth" in change for change in found["importance"])
+
+    jostle("run", "out/winner.toml", "--seed=2", "--out=again")
+    assert added(tmp_path / "again", "winner") == added(fresh[0], "winner")
+    assert "pending_walks = 7" in (tmp_path / "out/board.toml").read_text()
+
+
+def test_a_killed_hunt_resumes_with_the_same_trials(jostle, small, tmp_path):
+    command = "hunt", small, *DMA, "--trials=4", "--statistic=p99"
+    with jostle.start(*command, "--out=cut", "--jobs=1") as process:
+        while not (tmp_path / "cut/raw/batch-002").exists() and process.poll() is None:
+            time.sleep(0.02)
+        process.send_signal(signal.SIGKILL)
+    assert "is not finished" in jostle("report", "cut", status=2)
+    jostle(*command, "--out=cut")
+    jostle(*command, "--out=whole")
+    for name in "summary.csv", "findings.json", "winner.toml":
+        assert (tmp_path / "cut" / name).read_text() == (tmp_path / "whole" / name).read_text()
+    assert "holds another run" in jostle(*command, "--out=cut", "--statistic=max", status=2)
+
+
+class Hill:
+    """A problem with a known top, and a side that is refused."""
+
+    def suggest(self, trial):
+        return {name: trial.suggest_int(name, 0, 99) for name in "xyz"}
+
+    def refusal(self, keys):
+        return "too far" if keys["x"] > 90 else None
+
+    def scores(self, trials, folder):
+        return [-sum((value - 30) ** 2 for value in trial.keys.values()) for trial in trials]
+
+
+def test_the_optimiser_learns_and_a_larger_budget_goes_on_where_it_stopped(tmp_path):
+    def search(folder, effort):
+        return optimise(Hill(), tmp_path / folder, effort, 1, lambda *_: None, "")
+
+    search("twice", Effort(40))
+    (twice, _), (once, ranked) = search("twice", Effort(120)), search("once", Effort(120))
+    assert twice.trials == once.trials
+    assert not any(trial.refusal for trial in ranked)
+    at_random = search("random", Effort(120, sampler="random"))[1]
+    learnt, drawn = (fmean(Hill().scores(each[:10], None)) for each in (ranked, at_random))
+    assert learnt > drawn / 2
+    assert len(search("brief", Effort(120, seconds=1e-9))[0].trials) == 8
+
+
+@pytest.mark.parametrize("experiment", ["smmu-latency", "colouring", "dma-copy"])
+def test_every_mix_that_is_proposed_can_run(experiment):
+    subject = Subject(
+        read_one_place(experiment, Choices()), Choices(), None, TargetOptions().backend_for
+    )
+    mixes = Mixes(subject, Scope())
+    study = optuna.create_study(sampler=optuna.samplers.RandomSampler(1))
+    proposed = [mixes.suggest(study.ask()) for _ in range(40)]
+    assert [mixes.refusal(mix) for mix in proposed] == [None] * 40
+    assert len({keys["kind"] for mix in proposed for keys in mix.values()}) >= 8
+    assert all(0 not in keys["cores"] for mix in proposed for keys in mix.values())
+
+
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two CPUs")
+def test_it_hunts_on_linux_with_a_stressor_of_the_users(jostle, findings, tmp_path):
+    jostle("new", "stressor", "mine")
+    (tmp_path / "e.toml").write_text(
+        'board = "linux"\nrounds = 2\nstressors.s.kind = "mine.c"\n'
+        'victim = { kind = "pointer-chase", size = "256KiB", samples = 8 }'
+    )
+    cache = {"line": "64B", "l1_size": "32KiB", "l1_ways": 8, "l2_size": "1MiB", "l2_ways": 16}
+    board = {f"board.cache.{key}": value for key, value in cache.items()}
+    options = "--on=hardware", "--only=mine", "--trials=2", "--out=out"
+    jostle("hunt", "e.toml", *options, set=board | {"board.cpu.priority": 0})
+    assert findings()["label"] == "measured"
+    jostle("run", "out/winner.toml", "--on=hardware", "--out=again")
+    assert "../mine.c" in json.dumps(load_result(tmp_path / "again").manifest)
+
+
+@pytest.mark.parametrize(
+    ("option", "said"),
+    [
+        ("--only=thrash", "did you mean iotlb-thrash"),
+        ("--fix=iotlb-thrash.page=3", "did you mean pages"),
+        ("--fix=iotlb-thrash.payload=1GiB", "the nearest valid value is 4KiB"),
+        ("--set=victim.pages=8,16", "give victim.pages one value"),
+        ("--time=soon", "--time"),
+    ],
+)
+def test_a_bad_option_is_refused_before_anything_is_written(jostle, small, tmp_path, option, said):
+    assert said in jostle("hunt", small, option, "--out=out", status=2)
+    assert not (tmp_path / "out").exists()
