@@ -37,7 +37,11 @@ target_link_libraries(mechanisms PUBLIC nlohmann_json::nlohmann_json)
 file(GLOB models CONFIGURE_DEPENDS devices/*.cpp fabric/*.cpp r5/*.cpp smmu/*.cpp)
 add_executable(jostle-board main.cpp board.cpp ${models}
     cpu/cluster.cpp cpu/core.cpp cpu/core_hooks.cpp cpu/data_port.cpp cpu/engine.cpp
-    cpu/exceptions.cpp cpu/pmu.cpp cpu/timers.cpp kernel/process.cpp memory/interconnect.cpp)
+    cpu/exceptions.cpp cpu/pc_cache.cpp cpu/pmu.cpp cpu/timers.cpp
+    kernel/process.cpp memory/interconnect.cpp)
+foreach(function cpu_restore_state restore_state_to_opc tcg_region_reset_all) # see pc_cache.cpp
+    target_link_options(jostle-board PRIVATE "LINKER:--wrap=${function}_aarch64")
+endforeach()
 target_compile_definitions(jostle-board PRIVATE SC_INCLUDE_DYNAMIC_PROCESSES)
 target_include_directories(jostle-board SYSTEM PRIVATE "${UNICORN_DIR}/include"
     $<TARGET_PROPERTY:rtl,INTERFACE_INCLUDE_DIRECTORIES>)

@@ -67,7 +67,9 @@ public:
         }
         tags_[*slot] = tag;
         values_[*slot] = value;
-        ages_[*slot] = ++clock_;
+        if (policy_ != Policy::random) {
+            ages_[*slot] = ++clock_;
+        }
         return evicted;
     }
 

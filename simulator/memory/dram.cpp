@@ -8,14 +8,12 @@ namespace jostle {
 
 Dram::Dram(Parameters parameters, Clock clock, Cycle refresh_phase)
     : p_(std::move(parameters)), clock_(clock), refresh_phase_(refresh_phase),
+      longest_spacing_(std::max({p_.burst, p_.read_to_write, p_.write_to_read})),
       banks_(1U << p_.bank_bits.size()) {}
 
 Time Dram::access(Time arrival, std::uint64_t address, std::uint64_t length, bool write) {
     const Cycle start = clock_.cycle_at(arrival);
-    const Cycle longest_spacing = std::max({p_.burst, p_.read_to_write, p_.write_to_read});
-    while (!columns_.empty() && columns_.front().cycle + longest_spacing < start) {
-        columns_.pop_front();
-    }
+    columns_.erase(columns_.begin(), first_in_the_way(start));
     const Cycle first = burst(start, address, write);
     Cycle last = first;
     for (std::uint64_t next = (address | (p_.burst_bytes - 1)) + 1; next < address + length;
@@ -63,9 +61,16 @@ Dram::Cycle Dram::spacing(bool first_writes, bool second_writes) const {
     return first_writes ? p_.write_to_read : p_.read_to_write;
 }
 
+// Earlier columns cannot delay one at `cycle`.
+std::vector<Dram::Column>::iterator Dram::first_in_the_way(Cycle cycle) {
+    return std::find_if(columns_.begin(), columns_.end(), [&](const Column &column) {
+        return column.cycle + longest_spacing_ >= cycle;
+    });
+}
+
 Dram::Cycle Dram::claim_bus(Cycle earliest, bool write) {
     Cycle cycle = earliest;
-    auto other = columns_.begin();
+    auto other = first_in_the_way(earliest);
     for (; other != columns_.end() && cycle + spacing(write, other->write) > other->cycle;
          ++other) {
         cycle = std::max(cycle, other->cycle + spacing(other->write, write));

@@ -43,6 +43,7 @@ private:
 
     Cycle burst(Cycle arrival, std::uint64_t address, bool write);
     Cycle outside_refresh(Cycle cycle) const;
+    std::vector<Column>::iterator first_in_the_way(Cycle cycle);
     Cycle claim_bus(Cycle earliest, bool write);
     Cycle spacing(bool first_writes, bool second_writes) const;
     Cycle post_write(Cycle arrival, Cycle written);
@@ -50,8 +51,9 @@ private:
     Parameters p_;
     Clock clock_;
     Cycle refresh_phase_;
+    Cycle longest_spacing_;
     std::vector<Bank> banks_;
-    std::deque<Column> columns_; // in time order
+    std::vector<Column> columns_; // in time order
     std::deque<Cycle> posted_writes_;
 };
 
