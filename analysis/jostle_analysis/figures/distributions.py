@@ -59,9 +59,9 @@ def _draw_point(panel: Axes, position: int, point: Point) -> None:
     step = clock * np.ceil((statistics.max - statistics.min + clock) / clock / _MOST_BARS)
     edges = np.arange(statistics.min - clock / 2, statistics.max + step, step)
     shares = np.histogram(latency.samples, edges)[0] / statistics.count
-    panel.barh(
-        edges[:-1], shares * _LONGEST_BAR / shares.max(), step, position,
-        align="edge", color=look(position).colour, linewidth=0,
+    panel.stairs(
+        position + shares * _LONGEST_BAR / shares.max(), edges, baseline=position,
+        orientation="horizontal", fill=True, color=look(position).colour, linewidth=0,
     )  # fmt: skip
 
     panel.plot([position] * 2, [statistics.min, statistics.max], color=INK, linewidth=0.6)

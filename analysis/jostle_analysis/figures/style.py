@@ -73,7 +73,8 @@ def new_figure(height: float, label: str | None = None, width: float = PAGE_WIDT
 
 def save(figure: Figure, folder: Path, name: str) -> None:
     """Writes NAME.pdf and NAME.png, with no date in them, so equal data give equal files."""
-    for suffix, metadata in (("pdf", {"CreationDate": None}), ("png", {})):
+    for suffix, metadata in (("png", {}), ("pdf", {"CreationDate": None})):
         image = BytesIO()
         figure.savefig(image, format=suffix, dpi=200, metadata=metadata)
+        figure.set_layout_engine(None)  # the layout takes longer than the drawing, so it is kept
         write_atomically(folder / f"{name}.{suffix}", image.getvalue())
