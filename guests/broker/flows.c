@@ -3,10 +3,6 @@
 #include "runtime/job.h"
 #include "runtime/team.h"
 
-static const struct running_job *running_of(const struct job *job) {
-    return (const struct running_job *)job;
-}
-
 const struct flows_plan *flows_plan(struct job *job) {
     return job_attachment(job);
 }

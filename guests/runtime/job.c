@@ -15,10 +15,6 @@ extern const struct workload workloads_start[], workloads_end[];
 
 static uint64_t timer_cost;
 
-static struct running_job *running_of(struct job *job) {
-    return (struct running_job *)job;
-}
-
 void jobs_begin_point(void) {
     heap_clear();
     timer_cost = UINT64_MAX;

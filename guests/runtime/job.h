@@ -19,6 +19,10 @@ struct running_job {
     struct escape escape;
 };
 
+static inline struct running_job *running_of(const struct job *job) {
+    return (struct running_job *)job;
+}
+
 /* Frees all memory, and leaves none of it in the caches. */
 void jobs_begin_point(void);
 

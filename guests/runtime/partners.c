@@ -8,7 +8,7 @@ void partners_meet(struct job *job) {
     cpu_send_event();
     while (TEAM->milestones < complete) {
         if (job_point_is_void()) {
-            escape_to(&((struct running_job *)job)->escape);
+            escape_to(&running_of(job)->escape);
         }
         job_check_deadline(job);
         cpu_wait_for_event();

@@ -6,8 +6,7 @@
 #include "runtime/workload.h"
 
 /* Memory that all ranks see. What one writes in setup(), the others can read in step(). */
-#define PARTNERS_DESK      ((void *)(GUEST_SHARED + GUEST_SHARED_SIZE / 2))
-#define PARTNERS_DESK_SIZE (GUEST_SHARED_SIZE / 2)
+#define PARTNERS_DESK ((void *)(GUEST_SHARED + GUEST_SHARED_SIZE / 2))
 
 /* In step(): returns when every rank has called it as often. It leaves the step if the point fails. */
 void partners_meet(struct job *job);

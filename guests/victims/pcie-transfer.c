@@ -16,6 +16,7 @@ samples = { type = "count", default = 100, min = 1, max = 1_000_000, help = "tra
 master = { name = "master" }
 partners = 2
 rules = true
+transfers = true
 a53 = "partners"
 memory = "2 * 65536 + 8 * samples + 2 * 4096"
 

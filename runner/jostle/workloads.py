@@ -166,6 +166,8 @@ class Needs(Model):
     """Whether it is a broker, for the experiment's [flows]."""
     rules: bool = False
     """Whether it takes the experiment's [rules] for the bridge."""
+    transfers: bool = False
+    """Whether it is pcie-transfer, or a copy with its parameters, whose aim the rules must suit."""
     partners: Annotated[schema.Whole, schema.within(0, 3)] = 0
     """Further cores that a victim runs on, in the solo control too."""
     a53: str | None = None

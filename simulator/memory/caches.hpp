@@ -28,8 +28,6 @@ public:
 
     Caches(const Geometry &geometry, Random &random);
 
-    std::uint64_t line_size() const { return 1ULL << line_shift_; }
-
     Traffic access(const Site &site, std::uint64_t address, bool write);
     Traffic clean(std::uint64_t address, bool invalidate);
 

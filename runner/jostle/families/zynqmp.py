@@ -14,7 +14,6 @@ from jostle.families import Arrangement, Family, HostSettings
 from jostle.partitions import partition
 from jostle.placement import Instance, place
 from jostle.qos import qos_limits
-from jostle.sources import ROOT
 from jostle.sweep import Point
 
 if TYPE_CHECKING:
@@ -36,7 +35,7 @@ class ZynqMp:
     ) -> Arrangement:
         board = Board.of(board)
         check_rules(experiment.rules, board, victim.master if victim.needs.rules else None)
-        if is_transfer := victim.workload.path == ROOT / "guests/victims/pcie-transfer.c":
+        if is_transfer := victim.needs.transfers:
             check_transfer(experiment.rules, victim.values)
         experiment.smmu.check_sets(board.smmu.macro_tlb_sets, unmaps=is_transfer)
         jobs = place(experiment, board, victim, stressors)
