@@ -110,7 +110,7 @@ def compare(path: Path) -> str:
 
 
 def main() -> None:
-    sizes = [int(argument) for argument in sys.argv[1:]] or [500_000, 1_000_000, 2_000_000]
+    sizes = [int(argument) for argument in sys.argv[1:]] or [200_000, 2_000_000]
     print("| Probes | Samples | File | Polars: wall, CPU, peak | `dump` | Ratio: wall, CPU |")
     print("|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:

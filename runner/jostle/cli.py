@@ -3,7 +3,6 @@
 import io
 import signal
 import sys
-from importlib.metadata import version
 from typing import Annotated, NoReturn
 
 import typer
@@ -42,6 +41,8 @@ def _start(
 ) -> None:
     """Measures how the cores and DMA masters of an SoC slow each other down."""
     if show_version or context.invoked_subcommand is None:
+        from importlib.metadata import version  # a quarter of the time of --help
+
         typer.echo(f"jostle {version('jostle')}" if show_version else context.get_help())
         raise typer.Exit
 

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from jostle_analysis.captures import axi_interfaces, read_capture
 from jostle_analysis.figures.waveforms import Trace, draw_waveforms
 from jostle_analysis.result import SOLO, ExperimentResult, Point
 from jostle_analysis.studies.conclusions import Conclusions, captioned
@@ -47,6 +46,8 @@ def _counted(point: Point, direction: str) -> str:
 
 
 def _typical(result: ExperimentResult, point: Point) -> Trace | None:
+    from jostle_analysis.captures import axi_interfaces, read_capture  # Polars is slow to import
+
     if point.capture is None:
         return None
     capture = read_capture(point.capture)
