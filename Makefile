@@ -1,6 +1,8 @@
 # make          installs what is missing, and leaves the command at .venv/bin/jostle
 # make figures  reproduces every paper into $(OUT)
 # make test     runs the linters and every test
+# make bench    measures Jostle's own speed, as in docs/performance.md
+# make docs     writes docs/reference from the code
 
 PYTHON ?= python3
 OUT ?= results/papers
@@ -13,7 +15,7 @@ PACKAGES := $(CARGO) cmake g++ gcc-aarch64-linux-gnu gcc-arm-none-eabi gcc-riscv
 TEST_PACKAGES := clang-format clang-tidy device-tree-compiler git iverilog libcmocka-dev \
 	libgtest-dev qemu-system-arm qemu-user tcl u-boot-qemu u-boot-tools xilinx-bootgen yosys z3
 
-.PHONY: all figures test lint packages test-packages
+.PHONY: all figures test lint bench docs packages test-packages
 .NOTPARALLEL:
 
 all: packages .venv/installed
@@ -29,7 +31,20 @@ lint: packages test-packages .venv/installed-for-tests
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+	$(BIN)/python .ci/write_reference.py --check
 	$(BIN)/python .ci/lint_c.py
+
+bench: packages .venv/installed-for-tests
+	@.ci/install-packages qemu-system-arm stress-ng
+	$(BIN)/python runner/bench/virtual_board.py
+	$(BIN)/python runner/bench/stressors.py
+	POLARS_MAX_THREADS=1 $(BIN)/python analysis/bench/dump_reader.py
+	$(BIN)/python analysis/bench/flow_verdicts.py
+	$(BIN)/python runner/bench/commands.py
+
+docs: .venv/installed
+	$(BIN)/python .ci/write_reference.py
 
 packages:
 	@.ci/install-packages $(PACKAGES)
@@ -41,6 +56,7 @@ test-packages:
 	@echo "Installing Jostle and its Python packages in .venv"
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable '.[ate,search]'
+	$(BIN)/python -m compileall -q runner/jostle analysis/jostle_analysis
 	@touch $@
 
 .venv/installed-for-tests: .venv/installed

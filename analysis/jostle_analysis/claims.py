@@ -9,11 +9,12 @@ from pydantic import BaseModel, ConfigDict
 from simpleeval import SimpleEval
 
 from jostle_analysis.gangs.gathered import GANGS, Gathered
+from jostle_analysis.layout import CLAIM_COLUMNS
 from jostle_analysis.metrics import Metric
 from jostle_analysis.result import COMPUTED, FUNCTIONAL, Point, Result
 from jostle_analysis.wording import number, place_in_words
 
-COLUMNS = ("paper", "claim", "role", "published", "obtained", "unit", "error_pct", "holds", "note")
+COLUMNS = tuple(CLAIM_COLUMNS)
 
 _STANDINGS = {
     "prediction": "Predictions",

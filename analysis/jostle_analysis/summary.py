@@ -1,21 +1,15 @@
 """A result as one table, with a row for each point and metric."""
 
-from dataclasses import asdict, fields
+from dataclasses import asdict
 
+from jostle_analysis.layout import SUMMARY_COLUMNS
 from jostle_analysis.result import Result, Table
-from jostle_analysis.statistics import Statistics
-
-_COLUMNS = (
-    *("experiment", "point", "scenario", "metric", "unit"),
-    *(field.name for field in fields(Statistics)),
-    *("label", "void"),
-)
 
 
 def summary_columns(result: Result) -> list[str]:
     """The sweeps' keys come last, so the others keep their places."""
     axes = [key for experiment in result.experiments.values() for key in experiment.axes]
-    return list(dict.fromkeys([*_COLUMNS, *axes]))
+    return list(dict.fromkeys([*SUMMARY_COLUMNS, *axes]))
 
 
 def summary_rows(result: Result) -> list[Table]:

@@ -22,11 +22,15 @@ class BaseBoard(Model):
     """For an experiment that gives none, if the usual one does not suit."""
 
     format: Format = 1
+    """The version of this layout."""
     family: str
-    """A subclass gives its family's name as the default."""
+    """Which keys the rest of the file has. Without it, `zynqmp`."""
     name: Name
+    """In results and in the firmware's boot record."""
     title: str
+    """For people."""
     fitted: list[str] = Field(default_factory=list)
+    """The keys that were fitted to published values."""
 
     @property
     def cores(self) -> int:

@@ -34,7 +34,9 @@ PCIE_SIZE = 4 * CHANNEL_SPACING
 
 class Regulator(Model):
     base: Annotated[Whole, within(0, 4 * GIB - 0x100, hex, 0x100), IN_HEX]
+    """Of its QoS-400 registers."""
     clock: Clock
+    """In which its rates count."""
     burst: Width
     """The master's longest, by which a bandwidth becomes a rate of transactions."""
 
@@ -42,8 +44,11 @@ class Regulator(Model):
 class _Master(Block):
     base: Address
     stream: Annotated[Whole, within(0, 0x7FFF, hex), IN_HEX]
+    """The stream ID of its first channel. Bits 14 to 10 name its TBU."""
     interrupt: Annotated[Whole, within(32, 184)]
+    """Of its first channel; the others follow."""
     apm_slot: Annotated[Whole, within(0, 5)]
+    """The slot of the DDR monitor that sees its traffic."""
     reset: ResetLine
     regulator: Regulator
 
@@ -53,9 +58,13 @@ class Zdma(_Master):
     channels: Annotated[Whole, within(1, 8)]
     clock: Clock
     width: Width
+    """Of its bus."""
     buffer: Annotated[Size, within(64, MIB, as_size)]
+    """Shared by its channels."""
     snoops: bool
+    """Whether its bursts can be coherent."""
     bridge_latency: Latency
+    """What the way to the switch adds."""
 
     @model_validator(mode="after")
     def _buffer_holds_a_burst(self) -> Self:
@@ -67,7 +76,9 @@ class Zdma(_Master):
 class FabricMaster(_Master):
     kind: Annotated[Literal["fabric"], one_of("fabric")]
     port: Address
+    """The registers of its port into the PS."""
     ila_slot: Annotated[Whole, within(0, 15)]
+    """Where the System ILA sees it."""
 
     @property
     def channels(self) -> int:
@@ -84,8 +95,10 @@ class PcieSystem(_Master):
     kind: Annotated[Literal["pcie"], one_of("pcie")]
     base: Annotated[Whole, within(0, 4 * GIB - PCIE_SIZE, hex, PCIE_SIZE), IN_HEX]
     port: Address
+    """The registers of its port into the PS."""
     clock: Annotated[Frequency, within(10**6, 333 * 10**6, printer_of("frequency"))]
     clock_control: Address
+    """The register that sets its own fabric clock."""
 
     @property
     def channels(self) -> int:

@@ -2,11 +2,12 @@
 
 from typing import Annotated
 
-from pydantic import AfterValidator, Field, PlainSerializer
+from pydantic import Field, PlainSerializer
 
 from jostle.schema import (
     Duration,
     Frequency,
+    Limit,
     Model,
     Size,
     Whole,
@@ -27,6 +28,7 @@ def power_of_two(value: int) -> int:
     return value
 
 
+POWER_OF_TWO = Limit(power_of_two, "a power of two")
 as_size = printer_of("size")
 IN_HEX = PlainSerializer(hex, when_used="json")
 Address = Annotated[Whole, within(0, 4 * GIB - 1, hex), IN_HEX]
@@ -35,12 +37,13 @@ Clock = Annotated[Frequency, within(10**6, 10**10, printer_of("frequency"))]
 Latency = Annotated[Duration, within(0, 10**8, printer_of("time"))]
 Count = Annotated[Whole, within(1, 65536)]
 Cycles = Annotated[Whole, within(0, 10**6)]
-Width = Annotated[Size, within(4, 4 * KIB, as_size), AfterValidator(power_of_two)]
+Width = Annotated[Size, within(4, 4 * KIB, as_size), POWER_OF_TWO]
 Policy = Annotated[str, one_of("lru", "round-robin", "random")]
 
 
 class Block(Model):
     source: str
+    """Where the table's values come from."""
 
 
 class ResetLine(Model):

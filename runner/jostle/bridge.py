@@ -27,12 +27,18 @@ _Address = Annotated[Whole, within(0, 2**64 - 1, hex), IN_HEX]
 
 class Rule(Model):
     function: Annotated[Whole, within(0, 1)]
+    """The card's function that it is for."""
     window: _Address
+    """Where what the function may address begins."""
     size: Size
+    """Of the window: a power of two from 128B, to which both addresses are aligned."""
     target: _Address | None = None
-    """Without it, the function's own buffer."""
+    """Where that lies in the host's addresses. Without it, in the function's own buffer of 64 KiB.
+    `pcie-transfer` checks that buffer, and so refuses to send through a rule with a target."""
     read: bool = True
+    """Whether it allows reads."""
     write: bool = True
+    """Whether it allows writes. A transfer's writes end with an empty read, so they need both."""
 
     @model_validator(mode="after")
     def _is_aligned(self) -> Self:

@@ -50,8 +50,11 @@ ColourSet = Annotated[str, BeforeValidator(_spelling)]
 
 class ColourSettings(Model):
     victim: ColourSet = ALL
+    """Colours such as `"0-3,8"`, or `lower-half`, `upper-half` or `all`."""
     stressors: ColourSet = ALL
+    """Likewise. The stressors share theirs."""
     cores: dict[CoreKey, ColourSet] = Field(default_factory=dict)
+    """Likewise, for the core of this number."""
 
 
 def colours_by_core(

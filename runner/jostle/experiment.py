@@ -64,7 +64,9 @@ class _Use(Model):
     model_config = ConfigDict(extra="allow")
 
     kind: str
+    """A built-in workload, or the path of [your own](workloads.md)."""
     guest: Annotated[str, one_of(*GUESTS)] = BARE_METAL
+    """[What it runs on](guests.md)."""
 
     @property
     def parameters(self) -> Table:
@@ -73,55 +75,82 @@ class _Use(Model):
 
 class VictimUse(_Use):
     core: Whole = 0
+    """Where it runs."""
 
 
 class StressorUse(_Use):
     cores: Any = None
-    """How many, or a list of which. Without it, as many as it can have."""
+    """How many, or a list of which. Without it, an equal share of the free cores."""
 
 
 class VmUse(_Use):
     """What each VM of the flows runs."""
 
     kind: str = "exchanger"
+    """The workload of each VM."""
     packets: Annotated[Whole, within(1, 10**6)] = 100
+    """Of the flow with the longest period; the others send for as long."""
 
 
 class FabricSettings(Model):
     clock: Frequency = 100_000_000
+    """PL0, on which the fabric's DMA masters run."""
 
 
 class FreeRtosSettings(Model):
     tick: Annotated[Frequency, within(10, 50_000, printer_of("frequency"))] = 1000
+    """Of every FreeRTOS guest."""
 
 
 class Experiment(Model):
     format: Format = 1
+    """The version of this layout."""
     title: Annotated[str, Field(max_length=200)] = ""
+    """For the report. Without it, the file's name."""
     study: Annotated[str, one_of(*STUDIES)] = "latency"
+    """[What to conclude](experiments.md#studies)."""
     timeout: Annotated[Duration, within(10**7, 3600 * 10**12, printer_of("time"))] = 10**12
+    """Board time for a point's set-up, and again for its measurement. Cheshire and Linux boards
+    allow 60s without it."""
     rounds: Annotated[Whole, within(2, 1000)] = 10
+    """Turns beside the stressors, and as many alone, on [a Linux board](linux.md)."""
     victim: VictimUse
+    """What is timed. Its other keys are its workload's parameters."""
     stressors: dict[Name, StressorUse] = Field(default_factory=dict)
+    """What disturbs it. Their other keys are their workloads' parameters."""
     scenarios: dict[Name, Annotated[list[str], Field(min_length=1)]] = Field(default_factory=dict)
+    """Stressors that run together. Without it, each runs on its own."""
     flows: FlowFile | None = None
+    """[Packets between VMs](broker.md): the path of [a flow file](flows.md#the-file), or its keys.
+    `flows.flow.NAME.KEY` sets or sweeps one flow's."""
     vm: VmUse | None = None
+    """What each VM of the flows runs. Its other keys are its workload's parameters."""
     rules: dict[Name, Rule] = Field(default_factory=dict, max_length=MOST_RULES)
+    """[The bridge's rules](iompu.md#the-system-around-it)."""
     smmu: SmmuSettings = SmmuSettings()
+    """[The ZynqMP's SMMU](smmu-mitigations.md)."""
     iommu: IommuSettings = IommuSettings()
+    """[Cheshire's IOMMU](sva.md)."""
     memory: MemorySettings = MemorySettings()
+    """[Cheshire's memory](sva.md)."""
     fabric: FabricSettings = FabricSettings()
     freertos: FreeRtosSettings = FreeRtosSettings()
     memguard: MemGuardSettings = MemGuardSettings()
+    """[Budgets](regulators.md) for every core that runs a stressor."""
     qos: dict[Name, QosSettings] = Field(default_factory=dict, max_length=MAX_REGULATED)
+    """[A limit](qos.md) on the DMA master of this name."""
     colours: ColourSettings = ColourSettings()
+    """[Who has which part of the L2](regulators.md)."""
     virtual_board: Table = Field(default_factory=dict)
     """Board keys that it changes, so that it can run on the virtual board alone."""
     sweep: Table = Field(default_factory=dict)
+    """Any keys, each with a list of values. Several give every combination."""
     cases: dict[Annotated[str, AfterValidator(_check_case_name)], Table] = Field(
         default_factory=dict
     )
+    """Any keys, which change together."""
     full: Table = Field(default_factory=dict)
+    """Any keys, as `--full` sets them."""
 
     @property
     def has_large_victim_pages(self) -> bool:

@@ -2,10 +2,8 @@
 
 from typing import Annotated
 
-from pydantic import AfterValidator
-
 from jostle.board_values import BLOCK, KIB, PAGE
-from jostle.schema import Model, Size, Whole, within
+from jostle.schema import Limit, Model, Size, Whole, within
 
 # hypervisor-patches/common/abi.h
 _TRANSLATE, _NO_LLC = 1, 8
@@ -20,7 +18,9 @@ def _check_page_size(size: int) -> int:
 
 class IommuSettings(Model):
     enabled: bool = True
-    page_size: Annotated[Size, AfterValidator(_check_page_size)] = PAGE
+    """Whether the cluster's DMA is translated."""
+    page_size: Annotated[Size, Limit(_check_page_size, "`4KiB`, `64KiB`, `2MiB`")] = PAGE
+    """Of its mappings. 64KiB is Svnapot's."""
 
     @property
     def flags(self) -> int:
@@ -31,6 +31,7 @@ class MemorySettings(Model):
     delay: Annotated[Whole, within(0, 2**16 - 1)] = 0
     """The host's clocks that the delayer adds to each answer of the DRAM."""
     llc: bool = True
+    """Whether the LLC caches."""
 
     @property
     def flags(self) -> int:

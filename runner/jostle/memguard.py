@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from jostle.board import Board
 from jostle.schema import (
     CoreKey,
     Duration,
     Model,
+    Reading,
     one_of,
     parser_of,
     printer_of,
@@ -42,23 +43,32 @@ def _budget(value: Any) -> int | str:
     return whole_number(value)
 
 
-Budget = Annotated[int | str, BeforeValidator(_budget)]
+Budget = Annotated[int | str, Reading(_budget, words="count, bandwidth or percentage")]
 Event = Annotated[str, one_of(*EVENTS)]
 
 
 class CoreSettings(Model):
     budget: Budget | None = None
+    """Without it, the table's."""
     period: Duration | None = None
+    """Without it, the table's."""
     event: Event | None = None
+    """Without it, the table's."""
 
 
 class MemGuardSettings(Model):
     """For every core that runs a stressor. `cores` changes any of it for one core."""
 
     budget: Budget = 0
+    """Events in a period, or 0 for no limit. A bandwidth counts a cache line for each event, or 16
+    B for `bus-access`. For `cycles`, give a percentage."""
     period: Duration = 30 * 10**6
+    """From the board's `memguard.shortest_period` to 1s, and at most a tenth of `timeout`."""
     event: Event = "l2-refill"
+    """`l2-refill` stands for DRAM bandwidth, and `l1d-refill` for LLC bandwidth."""
     cores: dict[CoreKey, CoreSettings] = Field(default_factory=dict)
+    """For the core of this number, the victim's included. An entry that has no effect in any point
+    is refused."""
 
 
 @dataclass(frozen=True)

@@ -23,9 +23,13 @@ _MOST_LOST = Fraction(1, 10)
 
 class QosSettings(Model):
     rate: Bandwidth | None = None
+    """The average, as a bandwidth. Give this or `level`."""
     level: Annotated[Whole, within(0, _LEVELS - 1)] | None = None
+    """The average, in 4096ths of a transaction a clock; 0 for no limit."""
     burstiness: Annotated[Whole, within(1, 0xFFFF)] = 1
+    """Transactions that a pause can save up. With 1, lost time is never made up."""
     peak: Bandwidth | None = None
+    """The highest bandwidth within such a burst, in steps of a 256th of a transaction a clock."""
 
     @model_validator(mode="after")
     def _has_one_average(self) -> Self:

@@ -4,6 +4,7 @@ with units, and errors that name the key and the nearest valid choice."""
 import re
 import tomllib
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -33,6 +34,18 @@ class UnknownKeyError(InputError):
     """A key that its table does not have."""
 
 
+@dataclass(frozen=True)
+class Reading(BeforeValidator):
+    words: str = ""
+    """What it accepts, for docs/reference."""
+
+
+@dataclass(frozen=True)
+class Limit(AfterValidator):
+    words: str = ""
+    """What it accepts, for docs/reference."""
+
+
 def fold(name: str) -> str:
     """Keys and choices match whatever their letter case, and with - or _ alike."""
     return name.strip().casefold().replace("-", "_")
@@ -58,7 +71,8 @@ def choose(name: object, choices: Iterable[str]) -> str:
 
 
 def one_of(*choices: str) -> BeforeValidator:
-    return BeforeValidator(lambda name: choose(name, choices))
+    words = ", ".join(f"`{choice}`" for choice in choices)
+    return Reading(lambda name: choose(name, choices), words=words)
 
 
 def whole_number(value: object) -> int:
@@ -76,17 +90,18 @@ def whole_number(value: object) -> int:
 def within(
     least: int, most: int, show: Callable[[int], str] = str, step: int = 1
 ) -> AfterValidator:
+    steps = f" in steps of {show(step)}" if step > 1 else ""
+
     def check(value: int) -> int:
         nearest = min(max(round(value / step) * step, least), most)
         if value != nearest:
-            steps = f" in steps of {show(step)}" if step > 1 else ""
             raise ValueError(
                 f"{show(value)} is not from {show(least)} to {show(most)}{steps}; "
                 f"the nearest valid value is {show(nearest)}"
             )
         return value
 
-    return AfterValidator(check)
+    return Limit(check, f"{show(least)} to {show(most)}{steps}")
 
 
 def parser_of(dimension: Dimension) -> Callable[[object], int]:
@@ -105,7 +120,7 @@ def printer_of(dimension: Dimension) -> Callable[[int], str]:
 
 def _quantity(dimension: Dimension) -> tuple[BeforeValidator, PlainSerializer]:
     return (
-        BeforeValidator(parser_of(dimension)),
+        Reading(parser_of(dimension), words=dimension),
         PlainSerializer(printer_of(dimension), when_used="json"),
     )
 

@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import AfterValidator
 
 from jostle.board_values import BLOCK, PAGE
-from jostle.schema import Model, Size, Whole, one_of
+from jostle.schema import Limit, Model, Size, Whole, one_of
 from jostle_analysis.errors import InputError
 
 # hypervisor-patches/common/abi.h
@@ -26,17 +26,23 @@ def _check_sets(sets: int) -> int:
     return sets
 
 
-_PageSize = Annotated[Size, AfterValidator(_check_page_size)]
+_PageSize = Annotated[Size, Limit(_check_page_size, "`4KiB`, `2MiB`")]
 
 
 class SmmuSettings(Model):
     enabled: bool = True
+    """Whether DMA is translated."""
     prefetch: bool = True
+    """Whether a miss also fetches the next page's entry."""
     contexts: Annotated[str, one_of("partition", "channel")] = "partition"
+    """What gets a context bank of its own. The ZynqMP has 11 beyond each partition's first."""
     page_size: _PageSize = PAGE
+    """Of DMA buffers. Coloured ones need small pages."""
     victim_page_size: _PageSize | None = None
+    """The same for the victim's core alone."""
     victim_sets: Annotated[Whole, AfterValidator(_check_sets)] = 0
-    """How many of the macro-TLB's sets the victim's I/O addresses have to themselves."""
+    """How many of the macro-TLB's sets the victim's I/O addresses have to themselves: a power of
+    two, or 0 for no colouring."""
 
     @property
     def has_only_small_pages(self) -> bool:

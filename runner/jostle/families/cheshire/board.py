@@ -3,7 +3,7 @@
 from itertools import combinations
 from typing import Annotated, ClassVar, Self
 
-from pydantic import AfterValidator, model_validator
+from pydantic import model_validator
 
 from jostle.board import GUEST_IMAGE_SIZE, PLAN_SIZE
 from jostle.board_base import BaseBoard
@@ -14,13 +14,13 @@ from jostle.board_values import (
     KIB,
     MIB,
     PAGE,
+    POWER_OF_TWO,
     Block,
     Clock,
     Cycles,
     Latency,
     Policy,
     as_size,
-    power_of_two,
 )
 from jostle.schema import Size, Table, Whole, within
 
@@ -29,9 +29,9 @@ _CLINT_SPACE = 64 * KIB
 _MOST_HEAP = 128 * MIB
 
 _Page = Annotated[Whole, within(2 * PAGE, 2 * GIB - PAGE, hex, PAGE), IN_HEX]
-_Line = Annotated[Size, within(8, 256, as_size), AfterValidator(power_of_two)]
-_Cache = Annotated[Size, within(KIB, 16 * MIB, as_size), AfterValidator(power_of_two)]
-_Ways = Annotated[Whole, within(1, 32), AfterValidator(power_of_two)]
+_Line = Annotated[Size, within(8, 256, as_size), POWER_OF_TWO]
+_Cache = Annotated[Size, within(KIB, 16 * MIB, as_size), POWER_OF_TWO]
+_Ways = Annotated[Whole, within(1, 32), POWER_OF_TWO]
 _Depth = Annotated[Whole, within(1, 64)]
 _Entries = Annotated[Whole, within(1, 4096)]
 
@@ -50,6 +50,7 @@ class Cpu(Block):
 
 class Llc(Device):
     bypass_offset: Annotated[Whole, within(4 * GIB, 128 * GIB, hex, GIB), IN_HEX]
+    """Added to an address, it gives the alias that goes past the LLC."""
     line: _Line
     size: _Cache
     ways: _Ways
@@ -61,6 +62,7 @@ class Memory(Block):
     base: Annotated[Whole, within(GIB, 2 * GIB, hex, BLOCK), IN_HEX]
     size: Annotated[Size, within(8 * MIB, 2 * GIB, as_size, BLOCK)]
     latency_cycles: Cycles
+    """Of DRAM, with no delay set."""
 
 
 class Interconnect(Block):
@@ -73,6 +75,7 @@ class Iommu(Device):
     iotlb_entries: _Entries
     iotlb_policy: Policy
     directory_entries: _Entries
+    """Of its cache of device contexts."""
     lookup_cycles: Cycles
 
 
@@ -80,12 +83,17 @@ class Cluster(Block):
     clock: Clock
     cores: Annotated[Whole, within(1, 1024)]
     scratchpad: _Page
+    """Its address."""
     scratchpad_size: Annotated[Size, within(PAGE, 16 * MIB, as_size, PAGE)]
     registers: _Page
+    """Their address."""
     device_id: Annotated[Whole, within(0, 2**24 - 1)]
-    burst: Annotated[Size, within(8, 2 * KIB, as_size), AfterValidator(power_of_two)]
+    """By which the IOMMU knows its DMA."""
+    burst: Annotated[Size, within(8, 2 * KIB, as_size), POWER_OF_TWO]
+    """Its DMA's longest."""
     bursts_in_flight: _Depth
     crossing_cycles: Cycles
+    """To cross the clock boundary."""
 
 
 class Clint(Device):

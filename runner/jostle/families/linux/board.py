@@ -39,15 +39,18 @@ def _check_distinct(cpus: list[int]) -> list[int]:
 class Cpu(Model):
     source: str = ""
     architecture: Annotated[str, one_of("aarch64", "x86_64", "riscv64")] | None = None
+    """Another machine is refused."""
     cores: Annotated[
         list[Annotated[Whole, within(0, 1023)]],
         Field(max_length=MOST_CORES),
         AfterValidator(_check_distinct),
     ] = Field(default_factory=list)
-    """Linux's number for each of the experiment's cores."""
+    """Linux's number for each of the experiment's cores. Without it, up to four whole cores beside
+    one cache."""
     count: Annotated[Whole, within(1, MOST_CORES)] | None = None
     """How many of them to use."""
     priority: Annotated[Whole, within(0, 98)] = 2
+    """The victim's, under `SCHED_FIFO`; 0 for none."""
 
 
 class Cache(Model):
@@ -58,8 +61,10 @@ class Cache(Model):
     l1_size: Annotated[Size, within(KIB, 16 * MIB, as_size)] = 0
     l1_ways: Count = 0
     l2_size: Annotated[Size, within(KIB, 2 * GIB, as_size)] = 0
+    """`l2` is the last level, whatever its number."""
     l2_ways: Count = 0
     l2_bank_bits: list[Annotated[Whole, within(4, 11)]] = Field(default_factory=list, max_length=6)
+    """For the bank-aware stressors."""
 
     @property
     def colours(self) -> int:
@@ -69,14 +74,21 @@ class Cache(Model):
 class Dram(Model):
     source: str = ""
     bank_bits: Annotated[list[Annotated[Whole, within(5, 35)]], Field(max_length=6)]
+    """The address bits that choose a bank."""
     row_shift: Annotated[Whole, within(12, 21)]
+    """The lowest address bit of the row."""
 
 
 class Colouring(Model):
     method: Annotated[str, one_of(*METHODS)] = AUTO
+    """`palloc` and `resctrl` hold for a command too; `pages` picks by physical address, which takes
+    root; `auto` is the first that is there."""
     resctrl: str = "/sys/fs/resctrl"
+    """Where it is mounted."""
     palloc: str = "/sys/fs/cgroup/palloc"
+    """Its cgroup hierarchy."""
     palloc_settings: str = "/sys/kernel/debug/palloc"
+    """Its folder in debugfs."""
 
 
 class LinuxBoard(BaseBoard):
@@ -85,13 +97,20 @@ class LinuxBoard(BaseBoard):
 
     family: str = "linux"
     ssh: Annotated[str, BeforeValidator(str), AfterValidator(_check_destination)] | None = None
+    """The destination. Without it, this machine."""
     sudo: bool = False
+    """Whether to run under `sudo -n`."""
     compatible: str | None = None
     """A string of the device tree's root, by which another machine is told from this board."""
     cpu: Cpu = Cpu()
+    """What is left out is read from sysfs."""
     cache: Cache = Cache()
+    """What is left out is read from sysfs."""
     dram: Dram | None = None
+    """For `ustress`."""
     counters: dict[Identifier, Event] = Field(default_factory=dict, max_length=8)
+    """One of perf's generic events, or a raw one such as `r17`. The names `l1_refills`,
+    `l2_refills` and `l2_write_backs` give the bandwidths."""
     colouring: Colouring = Colouring()
 
     @property

@@ -1,0 +1,82 @@
+"""What a result folder holds, by name. docs/reference/result-files.md is written from this."""
+
+FILES = {
+    "manifest.json": "What was run, and with what",
+    "raw/": "For each experiment, each point's UART log and captures. All else derives from these",
+    "summary.csv": "A row for each point and metric, and a further column for each swept key",
+    "findings.json": 'Named conclusions, such as `"micro_tlb_entries": 64`',
+    "figures/": "PDF and PNG; up to 12 figures of an experiment",
+    "report.html": "The answer, figures, claims and provenance, in one file",
+    "claims.csv": "From `reproduce`: each published value beside ours",
+    "gangs/": "From `reproduce`: a result folder for each of the paper's gang files",
+}
+
+MANIFEST_KEYS = {
+    "format": "The version of the folder's layout",
+    "label": "`simulated`, `functional`, `measured` or `computed`",
+    "on": "The back end",
+    "hypervisor": "The guests' host",
+    "seed": "The run's. Each point's derives from it",
+    "experiments": "Each with its resolved keys, its board, and its points with their jobs' places",
+    "papers": "Those that are reproduced, with their claims",
+    "images": "Hashes of the firmware, the hypervisor and the virtual board's sources",
+    "created": "When the folder was begun",
+    "tools": "Their versions",
+    "overrides": "What `--set` gave",
+}
+
+SUMMARY_COLUMNS = {
+    "experiment": "Its name",
+    "point": "Its number, as in `raw/`",
+    "scenario": "`solo`, or the stressors' scenario",
+    "metric": "One of those below, or whatever else a workload reports",
+    "unit": "Of the statistics",
+    "count": "Samples",
+    "mean": "Arithmetic",
+    "stdev": "Of the samples",
+    "ci95": "Half the width of the mean's 95% interval, from 16 batch means or from the rounds",
+    "min": "The least sample",
+    "median": "A sample, never interpolated",
+    "p99": "Likewise",
+    "max": "The greatest sample",
+    "label": "As in the manifest",
+    "void": "Why the point has no result. It then has this one row",
+}
+
+CLAIM_COLUMNS = {
+    "paper": "Its name, as `reproduce` takes it",
+    "claim": "What was published",
+    "role": "`calibration` if a parameter was fitted to it, `prediction` if none, or `computed`",
+    "published": "The paper's value",
+    "obtained": "Ours",
+    "unit": "Of both",
+    "error_pct": "Ours less the paper's, over the paper's",
+    "holds": "`yes`, `no` or `not-run`",
+    "note": "The test, and the likely cause of a miss",
+}
+
+METRICS = {
+    "latency": "Of DMA, from the address handshake to the last beat or the response, converted at "
+    "the *measured* clock. Of a CPU victim, the time of one operation",
+    "latency_cycles": "The same, in the clocks that timed it",
+    "latency_outside_refresh": "The samples that no DRAM refresh can have delayed. Refreshes are "
+    "found by their rhythm in the samples, so it is absent from a run too short to show one",
+    "slowdown": "The mean latency over the solo control's",
+    "throughput": "All payloads over the time with a timed transaction in flight. With one at a "
+    "time, that is the payload over the mean latency",
+    "sustained_throughput": "All payloads over the elapsed time, with gaps and the other half of "
+    "a copy",
+    "cpu_time": "The part of a sample in which the core worked",
+    "cpu_use": "Its share of the sample",
+    "clock": "The fabric clock, measured against the system timer",
+    "smmu_*": "The SMMU's counts for the victim's stream",
+    "*.rate": "A stressor's progress in a second, while the victim measured",
+    "*.bandwidth": "The same in bytes",
+    "*llc_bandwidth": "By a core's counters: L1 refills, as cache lines in a second",
+    "*dram_bandwidth": "Likewise, L2 refills with write-backs",
+    "*l1_refills": "Of each core whose job uses no DMA",
+    "*l2_refills": "Likewise",
+    "*l2_write_backs": "Likewise",
+    "*pages_by_colour": "Likewise",
+}
+"""`*` stands for any text, such as a stressor's name."""
