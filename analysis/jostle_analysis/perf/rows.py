@@ -10,11 +10,12 @@ FRACTION = r"\d+(?:[.,]\d+)?(?:[eE][+-]\d\d)?"
 _VALUE = rf"<not (?:supported|counted)>|{NUMBER}"
 _EVENT = r"[A-Za-z_]\S*"
 _CPU_GROUP = r"[SN]\d+(?:-[A-Z]+\d+)*"
+_THREAD = r"(?:[^\d\s<#]|\d+[a-z]).*?-\d+"
 _UNITS = {"msec", "ns", "joules", "mib", "bytes"}
 
 _TEXT_ROW = re.compile(
     rf"(?:(?P<time>\d+[.,]\d{{9}})\s+)?"
-    rf"(?:(?P<cpu>CPU\d+)\s+|(?P<group>{_CPU_GROUP})\s+\d+\s+|(?P<thread>[^\d\s<#].*?-\d+)\s+)?"
+    rf"(?:(?P<cpu>CPU\d+)\s+|(?P<group>{_CPU_GROUP})\s+\d+\s+|(?P<thread>{_THREAD})\s+)?"
     rf"(?P<value>{_VALUE})(?P<space>\s+)(?P<words>{_EVENT}(?:\s+[^\s#(\[]\S*){{0,2}})"
     r"(?:\s+\((?P<late_unit>[a-z]+)\))?(?P<tail>\s+[#(\[].*)?",
     re.IGNORECASE,
@@ -28,6 +29,7 @@ _is_event = re.compile(_EVENT).fullmatch
 _is_unit = re.compile(r"([^\d<].*)?").fullmatch
 _is_fraction = re.compile(FRACTION).fullmatch
 _is_place = re.compile(rf"CPU\d+|{_CPU_GROUP}|.+-\d+", re.IGNORECASE).fullmatch
+_is_thread = re.compile(_THREAD, re.IGNORECASE).fullmatch
 _is_cpu_group = re.compile(_CPU_GROUP).fullmatch
 
 
@@ -97,10 +99,15 @@ def separated_row(line: str, separator: str) -> Row | None:
     # perf quotes nothing: neither the commas in pmu/a=1,b=2/ nor a locale's decimal commas.
     while event.count("/") % 2 and tail:
         event += separator + tail.pop(0)
+    # Nor the colons in cycles:u and sched:sched_switch, where a cgroup would stand.
+    while separator == ":" and tail and _continues_event(tail[0]):
+        event += separator + tail.pop(0)
     lead = [field for field in lead if field]
     time = lead.pop(0) if lead and _is_time(lead[0], separator) else None
     if lead[:1] == ["summary"]:
         lead.pop(0)
+    if _is_thread(separator.join(lead)):
+        lead = [separator.join(lead)]  # Such as kworker/0:1-12.
     place = lead.pop(0) if lead and _is_place(lead[0]) else None
     if place and _is_cpu_group(place) and lead:
         lead.pop(0)
@@ -115,6 +122,10 @@ def separated_row(line: str, separator: str) -> Row | None:
     row = Row(value, unit, event, parse_fraction(time) if time else None, _scope(place, cgroup))
     _read_shares(row, tail[1:] if tail[:1] == [""] else tail, separator)
     return row
+
+
+def _continues_event(field: str) -> bool:
+    return field[:1].isalnum() and not _is_fraction(field.removesuffix("%"))
 
 
 def _is_time(field: str, separator: str) -> bool:

@@ -104,6 +104,21 @@ def test_times_and_cpus_are_kept(saved):
     assert cycles == [(1.0001, "CPU0"), (2.0002, "CPU1")]
 
 
+@pytest.mark.parametrize("separator", ",;:")
+def test_a_separator_within_a_name_stays_there(saved, separator):
+    events = ["cycles:u", "cycles:k", "sched:sched_switch", "mem:0x1000:rw"]
+    thread = f"kworker/0{separator}1-12"
+    rows = [[thread, "7", "", event, "0.50%", "1000", "100.00", "", ""] for event in events]
+    counters = read_perf_stat(saved("\n".join(map(separator.join, rows)))).counters
+    found = [(row.scope, row.event, row.spread_pct) for row in counters]
+    assert found == [(thread, event, 0.5) for event in events]
+
+
+def test_a_threads_name_may_begin_with_a_digit(saved):
+    (row,) = read_perf_stat(saved(f"{TITLE}   7z-412     70      cycles\n")).counters
+    assert (row.scope, row.value) == ("7z-412", 70)
+
+
 def test_threads_and_cgroups_are_scopes(saved):
     text = f"{TITLE}  my worker-412     70      cycles\n   5      cycles    batch\n"
     assert [row.scope for row in read_perf_stat(saved(text)).counters] == ["my worker-412", "batch"]
