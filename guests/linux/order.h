@@ -15,7 +15,7 @@ struct ordered_job {
     struct plan_job plan;
     int cpu;           /* negative to stay where it was started */
     uint64_t colours;  /* a bit for each from which to pick pages; zero for any page */
-    const char *group; /* the `tasks` file of a resctrl group or a cgroup to join */
+    const char *group; /* the list of members of a resctrl group or a cgroup to join */
     bool small_pages;
     unsigned parameters;
 };

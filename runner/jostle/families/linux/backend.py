@@ -55,11 +55,13 @@ class LinuxBackend:
     def connect(self, tasks: Sequence[Task]) -> Iterator[dict[str, str]]:
         with ExitStack() as stack:
             self._program = stack.enter_context(self._board.machine.holding(tasks[0].firmware.elf))
-            stack.enter_context(self._colourer.groups())
+            stack.callback(self._colourer.keep_groups)
             yield image_hashes(tasks)
 
     def run(self, tasks: Sequence[Task]) -> Generator[Outcome, None, None]:
         for task in tasks:
+            colours = (task.point.partitions[job.core].colours for job in task.point.jobs)
+            self._colourer.keep_groups(filter(None, colours))
             yield self._attempt(task)
 
     def _attempt(self, task: Task) -> Outcome:
