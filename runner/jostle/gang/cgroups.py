@@ -51,6 +51,12 @@ def usable_home() -> tuple[Path, Freezer] | None:
     return None
 
 
+def shares_hierarchy(path: Path) -> bool:
+    """With a run's cgroups, so that a process which enters one of those leaves this one."""
+    usable = usable_home()
+    return usable is not None and usable[0].stat().st_dev == path.stat().st_dev
+
+
 def dissolve(top: Path) -> bool:
     """Kills all that is in or below a run's cgroup, and removes it. False if something stays."""
     if not top.name.startswith(PREFIX):

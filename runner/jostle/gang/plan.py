@@ -10,7 +10,7 @@ from pathlib import Path
 from jostle.families.linux.board import NO_BANK_BITS
 from jostle.families.linux.events import type_and_config
 from jostle.families.linux.stressors import stressor_command
-from jostle.gang import host, tegra
+from jostle.gang import cgroups, host, tegra
 from jostle.gang.file import BestEffort, GangFile, Launch, Source, Task
 from jostle.schema import fold, printer_of
 from jostle_analysis.errors import InputError, JostleError
@@ -73,6 +73,9 @@ def make_plan(source: Source, file: GangFile, variables: Mapping[str, object]) -
         )
     plan.notes += [f"{each} is no variable, and stayed as it is." for each in expand.unknown]
     plan.notes += [_WITHOUT[name] for name in host.lacking()]
+    joins = (Path(join) for program in plan.programs for join in program.joins)
+    if any(join.with_name("palloc.bins").exists() for join in joins):
+        plan.notes.append("PALLOC colours no huge page, whether transparent or reserved.")
     if file.best_effort:
         plan.meter, plan.line = _counter(source, "llc"), source.board.cache.line
         plan.limit = _limit(source, plan) if file.enforce else None
@@ -164,6 +167,11 @@ def _program(
     if other := next((path for path in joins if path.name not in _MEMBER_LISTS), None):
         lists = " or ".join(_MEMBER_LISTS)
         raise InputError(f"{place}.join: {other} is no group's list of members; name its {lists}")
+    if rival := next(filter(cgroups.shares_hierarchy, joins), None):
+        raise InputError(
+            f"{place}.join: {rival} is in the hierarchy whose freezer Jostle needs, and a process "
+            "has one cgroup there; mount its controller apart, as in mount -t cgroup -o palloc"
+        )
     name, is_task = key.partition(".")[2], isinstance(launch, Task)
     return Program(
         name if is_task else f"{name}.{cores[0]}",
@@ -219,6 +227,10 @@ def _registers(source: Source, plan: Plan, expand: Expander) -> Path:
         if not tegra.is_tegra_x1():
             raise LackingError(
                 "gpu.level needs a Tegra X1, and this machine is none; remove the key"
+            )
+        if tegra.clock_may_change():
+            raise LackingError(
+                f"gpu.level would be lost when the memory's clock changes; {tegra.PIN_THE_CLOCK}"
             )
         plan.notes.append("Jostle's GPU throttle has not been checked on a Jetson.")
         return tegra.MEMORY

@@ -33,15 +33,20 @@ def supervise(plan: Plan, folder: Path) -> Run:
     (folder / _PLAN).write_bytes(b"".join(os.fsencode(str(word)) + b"\0" for word in words))
 
     level = plan.file.gpu.level if plan.registers else None
-    with warden.guarded(journals / f"{name}.json", top, plan.registers) as (process, tether):
+    with warden.guarded(journals / f"{name}.json", top, plan.registers) as guard:
         if priority:  # above the gangs, whose stray children might never let it run
-            host.promote(process, plan.core)
+            host.promote(guard.process, plan.core)
         for place in filter(None, places):
             place.mkdir(parents=True)
         if plan.registers and level is not None:
             _throttle_gpu(plan.registers, level)
-        outcome = _run_supervisor(folder / _PLAN, tether)
+        outcome = _run_supervisor(folder / _PLAN, guard.tether)
+        last_words = guard.last_words()
     (folder / _PLAN).unlink()
+    if level is not None and last_words and last_words != tegra.words_for(level):
+        raise JostleError(
+            f"the GPU's throttle lost level {level} during the run; {tegra.PIN_THE_CLOCK}"
+        )
     run = Run(
         groups=plan.groups,
         programs=plan.programs,

@@ -1,19 +1,22 @@
 """The GPU throttle of the Tegra X1's memory controller. It has not been run on a Jetson.
 
 The offsets are those of NVIDIA's Linux drivers. The fields and the mask's value are those of
-Seals's BandWatch module for the Jetson Nano.
+Seals's BandWatch module for the Jetson Nano. Linux rewrites the throttle, from its table of
+timings, whenever the memory's clock changes (tegra210-emc-cc-r21021.c).
 """
 
 import mmap
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 MEMORY = Path("/dev/mem")
 BLOCK_BYTES = 4096
+PIN_THE_CLOCK = "run jetson_clocks first, which holds the memory's clock still"
 
 _COMPATIBLE = Path("/proc/device-tree/compatible")
+_CLOCK_OVERRIDE = Path("/sys/kernel/debug/clk/override.emc/clk_state")  # of NVIDIA's kernel
 _BASE = 0x7001_9000
 _RING1_THROTTLE = 0x0E0  # idle cycles after a request: bits 4:0 under the limit, 20:16 over it
 _RING0_THROTTLE_MASK = 0x6BC
@@ -25,6 +28,13 @@ Words = dict[int, int]
 
 def is_tegra_x1() -> bool:
     return _COMPATIBLE.exists() and b"nvidia,tegra210" in _COMPATIBLE.read_bytes().split(b"\0")
+
+
+def clock_may_change() -> bool:
+    """False if the kernel does not say."""
+    with suppress(OSError):
+        return _CLOCK_OVERRIDE.read_text().strip() == "0"
+    return False
 
 
 def words_for(level: int) -> Words:

@@ -12,6 +12,7 @@ import subprocess
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
@@ -20,24 +21,40 @@ from jostle_analysis.errors import JostleError
 from jostle_analysis.files import write_atomically
 
 
+@dataclass(frozen=True)
+class Warden:
+    process: int
+    tether: IO[bytes]
+    """For the supervisor to hold. Close this copy once it has one."""
+    _answer: IO[bytes]
+
+    def last_words(self) -> tegra.Words:
+        """Waits for its end. What it found in the GPU's registers, unless it was killed."""
+        return dict(json.loads(self._answer.read() or "[]"))
+
+
 def _boot() -> str:
     return Path("/proc/sys/kernel/random/boot_id").read_text().strip()
 
 
-def undo(journal: Path) -> None:
+def undo(journal: Path) -> tegra.Words:
+    """Returns what the GPU's registers held until then."""
+    found: tegra.Words = {}
     try:
         entries = json.loads(journal.read_text())
     except FileNotFoundError:
-        return
+        return found
     if entries["boot"] == _boot():
         is_empty = entries["cgroup"] is None or cgroups.dissolve(Path(entries["cgroup"]))
         if entries["registers"] and Path(entries["registers"]).exists():
+            found = tegra.read_words(Path(entries["registers"]))
             tegra.write_words(Path(entries["registers"]), dict(entries["words"]))
         if not is_empty:
             raise JostleError(
                 f"a process in {entries['cgroup']} does not end; see its cgroup.procs"
             )
     journal.unlink(missing_ok=True)
+    return found
 
 
 def undo_abandoned(folder: Path) -> None:
@@ -49,17 +66,14 @@ def undo_abandoned(folder: Path) -> None:
                 _close(lock.with_suffix(".json"))
 
 
-def _close(journal: Path) -> None:
-    undo(journal)
+def _close(journal: Path) -> tegra.Words:
+    found = undo(journal)
     journal.with_suffix(".lock").unlink(missing_ok=True)
+    return found
 
 
 @contextmanager
-def guarded(
-    journal: Path, cgroup: Path | None, registers: Path | None
-) -> Iterator[tuple[int, IO[bytes]]]:
-    """Gives the warden's process, and the pipe for the supervisor to hold. Close this copy of
-    the pipe once it has one."""
+def guarded(journal: Path, cgroup: Path | None, registers: Path | None) -> Iterator[Warden]:
     with _locked(journal.with_suffix(".lock"), registers) as locks:
         entries: dict[str, Any] = {
             "boot": _boot(),
@@ -74,7 +88,7 @@ def guarded(
                 assert warden.stdout is not None
                 if not warden.stdout.read(1):
                     raise JostleError("the warden did not start; reinstall Jostle")
-                yield warden.pid, warden.stdin
+                yield Warden(warden.pid, warden.stdin, warden.stdout)
         finally:
             _close(journal)
 
@@ -111,6 +125,7 @@ if __name__ == "__main__":
     with suppress(BrokenPipeError):
         os.write(sys.stdout.fileno(), b".")
     sys.stdin.buffer.read()
-    with suppress(JostleError):  # the journal stays, and the command reports it
-        _close(Path(sys.argv[1]))
+    # After an error the journal stays, and the command reports it.
+    with suppress(JostleError, BrokenPipeError):
+        os.write(sys.stdout.fileno(), json.dumps([*_close(Path(sys.argv[1])).items()]).encode())
     os._exit(0)  # the interpreter's own ending is not worth real-time priority

@@ -1,5 +1,6 @@
 """However a run ends, nothing stays frozen, throttled or alive."""
 
+import json
 import signal
 import struct
 import time
@@ -97,3 +98,25 @@ def test_nothing_is_left(jostle, tmp_path, registers, board_keys, victims, numbe
     assert eventually(lambda: all(map(is_gone, started)))
     assert eventually(lambda: not any(home.glob(f"{cgroups.PREFIX}{command.pid}-*")))
     assert eventually(lambda: words(registers) == BEFORE)
+
+
+@pytest.mark.usefixtures("privileged")
+@pytest.mark.parametrize("is_rewritten", [False, True])
+def test_a_run_fails_if_the_kernel_rewrites_the_throttle(gang, registers, is_rewritten):
+    """As Linux does when the memory's clock changes."""
+    zeroing = f"dd if=/dev/zero of=registers bs=4 seek={0x0E0 // 4} count=1 conv=notrunc"
+    text = f"""gpu = {{ level = 20, registers = "registers" }}
+    tasks.t = {{ command = "{zeroing if is_rewritten else "true"}", cores = [0], priority = 1 }}"""
+    if is_rewritten:
+        assert "lost level 20 during the run; run jetson_clocks" in gang(text, 1)
+    else:
+        assert '"gpu_level": 20' in json.dumps(gang(text)[1])
+    assert words(registers) == BEFORE
+
+
+@pytest.mark.parametrize(("state", "may_change"), [("0\n", True), ("1\n", False), (None, False)])
+def test_a_memory_clock_that_is_not_held_is_seen(monkeypatch, tmp_path, state, may_change):
+    monkeypatch.setattr(tegra, "_CLOCK_OVERRIDE", tmp_path / "clk_state")
+    if state:
+        (tmp_path / "clk_state").write_text(state)
+    assert tegra.clock_may_change() == may_change

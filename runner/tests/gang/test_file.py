@@ -2,6 +2,7 @@
 
 import pytest
 
+from jostle.gang import cgroups
 from jostle.gang.file import built_in_gangs, read_gang_file
 
 pytestmark = pytest.mark.usefixtures("two_cores")
@@ -39,6 +40,20 @@ def test_the_built_in_files_are_sound_at_full_size(name):
 def test_a_bad_key_is_named(gang, tmp_path, setting, value, said):
     assert said in gang(FILE, 2, **{setting: value})
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.usefixtures("privileged")
+def test_a_cgroup_that_the_freezers_would_replace_cannot_be_joined(gang):
+    members = cgroups.usable_home()[0] / "cgroup.procs"
+    assert "whose freezer Jostle needs" in gang(FILE, 2, **{"tasks.a.join": f'["{members}"]'})
+
+
+def test_a_group_of_another_hierarchy_is_joined(gang, tmp_path):
+    for name in "tasks", "palloc.bins":
+        (tmp_path / name).touch()
+    gang(FILE, **{"tasks.a.join": '["tasks"]', "tasks.a.command": """'sh -c "echo $$ > pid"'"""})
+    assert (tmp_path / "tasks").read_text() == (tmp_path / "pid").read_text()
+    assert "PALLOC colours no huge page" in (tmp_path / "out/report.html").read_text()
 
 
 def test_the_case_study_names_what_the_user_must_supply(jostle):
