@@ -12,20 +12,21 @@ proc define {header symbol} {
     close $file
 }
 
-proc build_application {hardware name processor header symbol} {
+proc build_application {hardware name processor {options {}}} {
     inform note "Building $name.elf"
     file delete -force $name
     hsi generate_app -hw $hardware -os standalone -proc $processor -app zynqmp_$name \
         -sw $name -dir $name
-    define $name/$header $symbol
+    foreach {header symbol} $options {
+        define $name/$header $symbol
+    }
     exec make -C $name >@ stdout 2>@ stdout
     file copy -force $name/executable.elf $name.elf
 }
 
 # The watchdog only raises an error in the PMU. The PMU firmware's error manager, which is off
-# by default, turns that into a system reset. An FSBL that uses the watchdog itself would switch
-# that reset off again as it exits, so the FSBL is built without.
+# by default, turns that into a system reset from the moment that the FSBL has finished.
 set hardware [hsi open_hw_design jostle.xsa]
-build_application $hardware fsbl psu_cortexa53_0 xfsbl_config.h FSBL_WDT_EXCLUDE
-build_application $hardware pmufw psu_pmu_0 xpfw_config.h ENABLE_EM
+build_application $hardware fsbl psu_cortexa53_0
+build_application $hardware pmufw psu_pmu_0 {xpfw_config.h ENABLE_EM}
 hsi close_hw_design $hardware

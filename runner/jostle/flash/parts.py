@@ -136,15 +136,10 @@ Files = Mapping[Part, Path]
 
 def watchdog_obstacle(files: Files) -> str | None:
     """Why the watchdog will not reset the board, as far as symbols tell. See vitis.tcl."""
-    if PMUFW not in files or FSBL not in files:
+    if PMUFW not in files:
         return None
-    pmufw, fsbl = (
-        # Link-time optimisation adds suffixes.
-        {symbol.partition(".")[0] for symbol in read_program(files[part].read_bytes()).symbols}
-        for part in (PMUFW, FSBL)
-    )
-    if pmufw and "EmCfgInit" not in pmufw:
+    # Link-time optimisation adds suffixes.
+    names = {symbol.partition(".")[0] for symbol in read_program(files[PMUFW].read_bytes()).symbols}
+    if names and "EmCfgInit" not in names:
         return "the PMU firmware was built without ENABLE_EM"
-    if "XWdtPs_ConfigTable" in fsbl:
-        return "the FSBL was built without FSBL_WDT_EXCLUDE"
     return None

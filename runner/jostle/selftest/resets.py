@@ -27,7 +27,7 @@ def watchdog(bench: Bench) -> Finding:
             return passed("a core that hangs ends in a reset")
         return failed(
             "the board did not come back from a hang by itself; build the PMU firmware with "
-            "ENABLE_EM and the FSBL with FSBL_WDT_EXCLUDE, and boot from the SD card, not JTAG"
+            "ENABLE_EM, and boot from the SD card, not JTAG"
         )
     return failed("the point ended by itself, so it proves nothing; flash again")
 

@@ -133,4 +133,4 @@ def test_boot_software_under_which_the_watchdog_resets_nothing_is_recognised(jos
     assert "without ENABLE_EM" in watchdog_obstacle(files | {PMUFW: stock_pmufw})
     stock = samples.program("stock.elf", 0xFFFC_0000, "XFsbl_Exit", code="XWdtPs_ConfigTable: b .")
     output = jostle("flash", "--dry-run", "--sd", card, *samples.software, "--fsbl", stock)
-    assert "cannot reset a hung board: the FSBL was built without FSBL_WDT_EXCLUDE" in output
+    assert "cannot reset" not in output  # the PMU firmware undoes what such an FSBL leaves

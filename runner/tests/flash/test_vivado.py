@@ -180,13 +180,12 @@ def test_a_master_that_the_design_cannot_hold_is_refused(vivado, change, message
 
 def test_the_boot_software_is_compiled_so_that_the_watchdog_resets(vivado, card):
     run_vitis(card, vivado()["jostle.xsa"], ["fsbl.elf", "pmufw.elf"], print)
-    assert "#define FSBL_WDT_EXCLUDE\n" in (card / "xsct/fsbl/compiled.h").read_text()
     assert "#define ENABLE_EM\n" in (card / "xsct/pmufw/compiled.h").read_text()
 
 
-def test_a_vitis_without_those_options_is_refused(vivado, standins, card):
+def test_a_vitis_without_that_option_is_refused(vivado, standins, card):
     standins.set(options="#define SOMETHING_ELSE")
-    with pytest.raises(JostleError, match="has no option FSBL_WDT_EXCLUDE"):
+    with pytest.raises(JostleError, match="has no option ENABLE_EM"):
         run_vitis(card, vivado()["jostle.xsa"], ["fsbl.elf"], print)
 
 
