@@ -3,7 +3,8 @@
 #include "cheshire/drivers/llc.h"
 #include "cpu.h"
 
-/* CVA6 empties its data cache when that is switched off, through a CSR of its own. */
+/* CVA6 empties its data cache as that is switched on again, through a CSR of its own. This is its
+ * number in the paper's CVA6; from pulp-v1.0.0 on, it is 0x7C1. */
 void cache_flush_l1(void) {
     __asm__ volatile("fence; csrwi 0x701, 0; csrwi 0x701, 1" : : : "memory");
 }
