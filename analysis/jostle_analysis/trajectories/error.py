@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from jostle_analysis.errors import InputError, JostleError
+from jostle_analysis.errors import InputError, MissingPackageError
 from jostle_analysis.statistics import Floats
 from jostle_analysis.trajectories.reader import Trajectory
 
@@ -51,7 +51,7 @@ class TrajectoryError:
 
 def require_evo() -> None:
     if find_spec("evo") is None:
-        raise JostleError("trajectory errors need evo, which is missing; run: pip install evo")
+        raise MissingPackageError("a trajectory's error", "evo")
 
 
 def trajectory_error(

@@ -20,7 +20,7 @@ from jostle.backends.boot import Boot, Ending
 from jostle.backends.virtual import outcome_of, virtual_images
 from jostle.build.simulator import build_simulator, simulator_hash
 from jostle.sweep import Sweep
-from jostle_analysis.errors import JostleError
+from jostle_analysis.errors import JostleError, MissingPackageError
 
 _IN_FLIGHT = 1024  # points; so that neither the scheduler nor the workers hold a whole sweep
 
@@ -39,7 +39,7 @@ class ClusterBackend:
         try:
             self._dask: Any = import_module("distributed")
         except ImportError:
-            raise JostleError("a cluster needs Dask; run: pip install 'jostle[cluster]'") from None
+            raise MissingPackageError("a Dask cluster", "distributed") from None
 
     def prepare(self) -> dict[str, str]:
         return {name: version(name) for name in ("unicorn", "distributed")}

@@ -12,8 +12,12 @@ if TYPE_CHECKING:
 
 
 def list_all(
-    workload: Annotated[
-        str | None, typer.Argument(metavar="[WORKLOAD]", help="Show this one's parameters.")
+    name: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="[NAME]",
+            help="Show a workload's parameters, or the path of a board, experiment or gang file.",
+        ),
     ] = None,
 ) -> None:
     """Show the experiments, papers, gang files, boards, victims and stressors."""
@@ -25,8 +29,8 @@ def list_all(
     from jostle.schema import read_toml
     from jostle.workloads import built_in_workloads
 
-    if workload is not None:
-        return _list_parameters(workload)
+    if name is not None:
+        return _list_one(name, built_in_experiments() | built_in_gangs() | built_in_boards())
     declarations = {name: each.declaration for name, each in built_in_workloads().items()}
     sections = {
         "experiment": {n: read_toml(path)["title"] for n, path in built_in_experiments().items()},
@@ -61,7 +65,7 @@ def _summary_of(path: Path) -> str:
     return f"A {declaration.role}: {declaration.summary}"
 
 
-def _list_parameters(given: str) -> None:
+def _list_one(given: str, files: dict[str, Path]) -> None:
     from jostle.commands.terminal import print_table, say
     from jostle.schema import spelt_as, suggest
     from jostle.workloads import built_in_workloads, read_workload
@@ -69,7 +73,12 @@ def _list_parameters(given: str) -> None:
     known = {path.stem: path for path in _own_files()}
     known |= {name: workload.path for name, workload in built_in_workloads().items()}
     if not given.endswith(".c") and spelt_as(given, known) is None:
-        raise InputError(f"there is no victim or stressor {given!r}; {suggest(given, known)}")
+        if name := spelt_as(given, files):
+            return say(str(files[name]))  # and nothing else, so that a shell can copy it
+        raise InputError(
+            f"there is no victim, stressor, board, experiment or gang file {given!r}; "
+            f"{suggest(given, known | files)}"
+        )
     workload = read_workload(known.get(spelt_as(given, known) or "", Path(given)))
     declaration = workload.declaration
     say(f"{workload.name}, a {declaration.role}: {declaration.summary}")
@@ -77,7 +86,7 @@ def _list_parameters(given: str) -> None:
         (n, p.from_board or str(p.default), _values(p), p.help)
         for n, p in declaration.parameters.items()
     ]
-    print_table(("parameter", "default", "values", ""), rows)
+    return print_table(("parameter", "default", "values", ""), rows)
 
 
 def _values(parameter: "Parameter") -> str:

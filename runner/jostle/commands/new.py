@@ -1,6 +1,7 @@
 """The `new` command."""
 
 import re
+import shlex
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -34,7 +35,8 @@ def new(
         template = Template((TEMPLATES / f"{kind}{ending}.j2").read_text())
         with path.open("x") as file:
             file.write(template.render(name=stem.name) + "\n")
-    say(f"Wrote {files['.c']} and {files['.toml']}. Try: jostle run {files['.toml']}")
+    command = shlex.join(["jostle", "run", str(files[".toml"])])
+    say(f"Wrote {files['.c']} and {files['.toml']}. Try: {command}")
 
 
 def _check_name(name: str) -> None:

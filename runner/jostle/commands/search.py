@@ -21,7 +21,7 @@ from jostle.commands.options import (
 )
 from jostle.commands.results import report_on_folder
 from jostle.commands.target import TargetOptions
-from jostle_analysis.errors import InputError, JostleError
+from jostle_analysis.errors import InputError, MissingPackageError
 
 if TYPE_CHECKING:
     from jostle.run import Progress
@@ -134,7 +134,7 @@ def _subject(
     from jostle.search.subject import Subject, read_one_place
 
     if find_spec("optuna") is None:
-        raise JostleError("a search needs Optuna; run: pip install 'jostle[search]'")
+        raise MissingPackageError("a search", "optuna")
     if where.log:
         raise InputError("a search chooses its own runs, so it cannot read a --log; use --port")
     choices = linux.added_to(host.choices(what), name)

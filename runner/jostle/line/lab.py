@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from jostle.line.console import CHUNK, POLL_SECONDS
-from jostle_analysis.errors import InputError, JostleError
+from jostle_analysis.errors import InputError, MissingPackageError
 
 # labgrid keeps one stack of steps for the whole process, so the boards' threads take turns.
 _TURN = threading.Lock()
@@ -28,7 +28,7 @@ def _environment(path: Path) -> Iterator[Any]:
     try:
         from labgrid import Environment
     except ImportError:
-        raise JostleError("--lab needs labgrid; run: pip install 'jostle[lab]'") from None
+        raise MissingPackageError("--lab", "labgrid") from None
     try:
         yield Environment(str(path))
     except Exception as error:

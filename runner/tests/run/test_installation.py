@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from jostle.sources import ROOT
+from jostle_analysis.errors import MissingPackageError
 
 
 def test_a_wheel_builds_and_runs_away_from_the_checkout(jostle, tmp_path, monkeypatch):
@@ -15,7 +16,8 @@ def test_a_wheel_builds_and_runs_away_from_the_checkout(jostle, tmp_path, monkey
     monkeypatch.setenv("JOSTLE_CACHE", str(tmp_path / "a cache"))
     assert f"Sources are in {site}" in jostle("doctor")
     assert "micro-TLB hit" in jostle("run", "smmu-timing")
-    jostle("new", "stressor", "my folder/mine")
+    assert "Try: jostle run 'my folder/mine.toml'" in jostle("new", "stressor", "my folder/mine")
+    assert jostle("list", "ZCU104") == f"{site}/jostle/sources/boards/zcu104/board.toml\n"
     assert "mine (mine.c) slows" in jostle("run", "my folder/mine.toml", set={"victim.samples": 8})
 
 
@@ -30,6 +32,14 @@ def test_list_shows_what_there_is(jostle):
     listing = jostle("list")
     assert all(name in listing for name in ("smmu-latency", "zcu104", "iotlb-thrash", "tlb-probe"))
     assert "from 16B to 4KiB" in jostle("list", "fabric-dma")
+    assert jostle("list", "smmu-latency") == f"{ROOT}/benchmarks/smmu/smmu-latency.toml\n"
+    assert "did you mean smmu-latency?" in jostle("list", "smmu-latenzy", status=2)
+
+
+def test_a_missing_package_is_installed_by_the_python_that_lacks_it(monkeypatch):
+    monkeypatch.setattr(sys, "executable", "/my venv/bin/python")
+    message = str(MissingPackageError("a search", "optuna"))
+    assert message.endswith("run: '/my venv/bin/python' -m pip install optuna")
 
 
 def test_analysis_and_the_simulator_know_nothing_above_them():
