@@ -109,9 +109,10 @@ void Board::add_zdma(const Config &board, const std::string &name, const Config 
     const ResetLine in_reset = control_.reset_line(master["reset"]);
     for (unsigned index = 0; index < master.number("channels"); index++) {
         const Origin origin(name + " channel " + std::to_string(index),
-                            master.number("stream") + index);
+                            master.number("stream") + index, board["boot"].flag("secure_dma"));
         ZdmaChannel &channel =
-            channels_.emplace_back(origin, engine, rpu_.line(master.number("interrupt") + index));
+            channels_.emplace_back(origin, engine, rpu_.line(master.number("interrupt") + index),
+                                   board["interconnect"].number("posted_write"));
         registers_.map(origin.name, master.number("base") + index * ZdmaChannel::register_space,
                        ZdmaChannel::register_space, channel, in_reset);
     }

@@ -146,6 +146,8 @@ class Interconnect(Block):
     """What it costs a core."""
     register_write: Latency
     """Likewise."""
+    posted_write: Latency = 0
+    """How long a ZDMA interrupt outlasts the write that clears it, unless a read follows."""
 
 
 class Smmu(Block):
@@ -312,6 +314,8 @@ class Boot(Block):
     """Whether the CCI snoops the cores."""
     inner_broadcast: bool
     """Whether the cores broadcast inner-shareable transactions."""
+    secure_dma: bool = False
+    """Whether the ZDMA channels are left secure, so that they bypass the SMMU."""
 
 
 class Region(Block):

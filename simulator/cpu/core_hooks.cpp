@@ -141,6 +141,7 @@ bool Core::write_system(SystemId id, std::uint64_t value) {
     }
     if (CpuPmu::owns(id) && reaches_pmu()) {
         pmu_.write(id, value);
+        pmu_.expect_no_partition(engine_.system(sysreg::mdcr_el2));
         return true;
     }
     current_.changes_context |= id == banked(sysreg::sctlr, level_);

@@ -147,6 +147,13 @@ void CpuPmu::write(SystemId id, std::uint64_t value) {
     update();
 }
 
+// Unicorn starts with zero there, where BL31 would have left all counters to the guest.
+void CpuPmu::expect_no_partition(std::uint64_t mdcr) const {
+    if (mdcr != 0 && bits(enabled_, event_counters - 1, 0) >> bits(mdcr, 4, 0) != 0) {
+        stop("counters from MDCR_EL2.HPMN up obey HPME and not PMCR, which is not modelled");
+    }
+}
+
 CpuPmu::Event CpuPmu::event_of(unsigned index) const {
     return index == cycle_counter ? cycles : Event(bits(counters_[index].type, 9, 0));
 }

@@ -25,6 +25,9 @@ public:
     std::uint64_t read(SystemId id);
     void write(SystemId id, std::uint64_t value);
 
+    // Stops the run if a counter is enabled that this MDCR_EL2 sets apart for EL2.
+    void expect_no_partition(std::uint64_t mdcr) const;
+
     bool watches(Event event) const { return (watched_ >> event & 1) != 0; }
 
     void count(Event event, unsigned level, std::uint64_t amount) {

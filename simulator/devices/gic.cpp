@@ -30,6 +30,7 @@ enum : std::uint64_t {
     GICC_DIR = 0x1000,
 };
 
+constexpr unsigned first_secure_sgi = 8;     // BL31 keeps the rest
 constexpr unsigned split_deactivation = 9;   // GICC_CTLR.EOImodeNS
 constexpr std::uint8_t priority_bits = 0xF0; // non-secure software sees 16 levels
 
@@ -94,6 +95,10 @@ unsigned Gic::acknowledge(unsigned core) {
 void Gic::send_software_interrupt(unsigned sender, std::uint32_t request) {
     if (bits(request, 25, 24) != 0) {
         stop("GICD_SGIR is modelled with a list of targets only");
+    }
+    if (bits(request, 3, 0) >= first_secure_sgi) {
+        stop("SGI " + std::to_string(bits(request, 3, 0)) +
+             " is secure and would never arrive; use 0 to 7");
     }
     for (unsigned core = 0; core < cpus_.size(); core++) {
         if (bit(request, 16 + core)) {
@@ -215,6 +220,9 @@ std::optional<std::uint32_t> Gic::CpuInterface::read(const RegisterAccess &acces
 }
 
 bool Gic::CpuInterface::write(const RegisterAccess &access, std::uint32_t value) {
+    if (access.offset == GICC_DIR) {
+        stop("GICC + 0x1000 repeats GICC_CTLR on this chip; GICC_DIR is at GICC + 0x10000");
+    }
     Cpu &cpu = gic.cpus_[access.core];
     switch (gic_offset(access)) {
     case GICC_CTLR:

@@ -8,6 +8,7 @@ namespace {
 
 constexpr unsigned clock_active = 24;
 constexpr unsigned pll_halved = 16;
+constexpr unsigned hpm0_128_bits = 2;
 
 std::uint32_t clock_control(const Config &fabric, std::uint64_t hertz) {
     const std::uint64_t pll = fabric.number("reference_clock") * fabric.number("pll_multiplier");
@@ -24,7 +25,15 @@ SystemControl::SystemControl(const Config &fabric, const Config &uart, RegisterB
       clock_control_(add("PL_REF_CTRL", fabric.number("clock_control"),
                          clock_control(fabric, fabric.number("boot_clock")))) {
     add("UART_REF_CTRL", uart.number("clock_control"), clock_control(fabric, uart.number("clock")));
-    add("AFI_FS", fabric.number("master_widths"), 0xA00);
+    bus_.map("AFI_FS", fabric.number("master_widths"), 4, master_widths_);
+}
+
+bool SystemControl::MasterWidths::write(const RegisterAccess &access, std::uint32_t value) {
+    if (bits(value, 9, 8) != hpm0_128_bits) {
+        stop("AFI_FS is " + hex(value) +
+             ", but the fabric's registers are 128 bits wide: here that is 2, and in an AFIFM 0");
+    }
+    return RegisterFile::write(access, value);
 }
 
 std::uint32_t &SystemControl::add(const std::string &name, std::uint64_t address,

@@ -21,11 +21,17 @@ public:
     ClockRate add_fabric_clock(std::uint64_t control);
 
 private:
+    struct MasterWidths : RegisterFile {
+        MasterWidths() : RegisterFile(Values{{0, 0xA00}}) {}
+        bool write(const RegisterAccess &access, std::uint32_t value) override;
+    };
+
     std::uint32_t &add(const std::string &name, std::uint64_t address, std::uint32_t value);
     ClockRate rate_of(const std::uint32_t &control) const;
 
     RegisterBus &bus_;
     std::map<std::uint64_t, RegisterFile> registers_;
+    MasterWidths master_widths_;
     std::uint64_t reference_hertz_;
     const std::uint32_t &pll_control_;
     const std::uint32_t &clock_control_;

@@ -34,31 +34,42 @@ constexpr std::uint32_t write_error = 1U << 9;
 constexpr std::uint32_t done = 1U << 10;
 constexpr unsigned rate_control = 3;
 constexpr unsigned coherent = 0;
+constexpr unsigned incrementing = 1;
 constexpr unsigned most_beats = 16;
 constexpr unsigned most_outstanding = 32;
 constexpr std::uint64_t axi_boundary = 4096;
 
+// DATA_ATTR has a read half and a write half, each with the logarithm of its bursts' length.
+std::uint64_t beats_in(std::uint64_t half) {
+    return std::min(1U << bits(half, 3, 0), most_beats);
+}
+
 } // namespace
 
-ZdmaChannel::ZdmaChannel(Origin origin, ZdmaEngine &engine, InterruptLine interrupt)
+ZdmaChannel::ZdmaChannel(Origin origin, ZdmaEngine &engine, InterruptLine interrupt,
+                         Time posted_write)
     : origin_(std::move(origin)), engine_(engine), interrupt_(std::move(interrupt)),
-      registers_({{CTRL0, 0x80},
-                  {CTRL1, 0x3FF},
-                  {DATA_ATTR, 0x0483D20F},
-                  {SRC_ADDRESS, 0},
-                  {SRC_ADDRESS + 4, 0},
-                  {SRC_SIZE, 0},
-                  {SRC_CONTROL, 0},
-                  {DST_ADDRESS, 0},
-                  {DST_ADDRESS + 4, 0},
-                  {DST_SIZE, 0},
-                  {DST_CONTROL, 0},
-                  {RATE_CTRL, 0}}),
+      posted_write_(posted_write), registers_({{CTRL0, 0x80},
+                                               {CTRL1, 0x3FF},
+                                               {DATA_ATTR, 0x0483D20F},
+                                               {SRC_ADDRESS, 0},
+                                               {SRC_ADDRESS + 4, 0},
+                                               {SRC_SIZE, 0},
+                                               {SRC_CONTROL, 0},
+                                               {DST_ADDRESS, 0},
+                                               {DST_ADDRESS + 4, 0},
+                                               {DST_SIZE, 0},
+                                               {DST_CONTROL, 0},
+                                               {RATE_CTRL, 0}}),
       workers_(most_outstanding), masked_(all_flags) {
     spawn_thread([this] { run(); });
+    spawn_method(write_landed_, [this] { drive_interrupt(); });
 }
 
 std::optional<std::uint32_t> ZdmaChannel::read(const RegisterAccess &access) {
+    if (posted_write_ != 0) {
+        drive_interrupt(); // a read pushes the writes before it
+    }
     switch (access.offset) {
     case ISR:
         return flags_;
@@ -77,10 +88,15 @@ std::optional<std::uint32_t> ZdmaChannel::read(const RegisterAccess &access) {
 
 bool ZdmaChannel::write(const RegisterAccess &access, std::uint32_t value) {
     if (access.offset == ISR) {
-        set_flags(flags_ & ~value);
+        flags_ &= ~value;
+        if (posted_write_ == 0) {
+            drive_interrupt();
+        } else {
+            write_landed_.notify(span(posted_write_));
+        }
     } else if (access.offset == IEN || access.offset == IDS) {
         masked_ = access.offset == IEN ? masked_ & ~value : (masked_ | value) & all_flags;
-        set_flags(flags_);
+        drive_interrupt();
     } else if (access.offset == TOTAL_BYTE) {
         total_bytes_ &= ~value;
     } else if (state_ == state_busy) {
@@ -96,8 +112,7 @@ bool ZdmaChannel::write(const RegisterAccess &access, std::uint32_t value) {
     return true;
 }
 
-void ZdmaChannel::set_flags(std::uint32_t flags) {
-    flags_ = flags;
+void ZdmaChannel::drive_interrupt() {
     interrupt_((flags_ & ~masked_) != 0);
 }
 
@@ -109,6 +124,19 @@ void ZdmaChannel::start() {
     if (registers_[SRC_SIZE] != registers_[DST_SIZE]) {
         stop(origin_.name + " starts with unequal source and destination sizes; write both");
     }
+    if ((registers_[SRC_CONTROL] | registers_[DST_CONTROL]) >> (coherent + 1) != 0) {
+        stop(origin_.name + ": of a descriptor's control word only COHRNT is modelled; wait for "
+                            "DONE, since source done does not mean written");
+    }
+    if (const std::uint32_t attributes = registers_[DATA_ATTR];
+        bits(attributes, 27, 26) != incrementing || bits(attributes, 13, 12) != incrementing ||
+        beats_in(attributes >> 14) != beats_in(attributes)) {
+        stop(origin_.name + ": only incrementing bursts of one length are modelled; DATA_ATTR is " +
+             hex(attributes));
+    }
+    if ((flags_ & done) != 0) {
+        stop(origin_.name + " starts with the last copy's DONE still set; clear ISR first");
+    }
     state_ = state_busy;
     started_.notify();
 }
@@ -119,7 +147,8 @@ void ZdmaChannel::run() {
         errors_ = 0;
         transfer();
         state_ = errors_ == 0 ? state_done : state_failed;
-        set_flags(flags_ | errors_ | done); // DONE rises on failure too
+        flags_ |= errors_ | done; // DONE rises on failure too
+        drive_interrupt();
     }
 }
 
@@ -137,7 +166,7 @@ Origin ZdmaChannel::origin_with(std::uint32_t control, std::uint64_t cache) cons
 
 void ZdmaChannel::transfer() {
     const std::uint32_t attributes = registers_[DATA_ATTR];
-    const std::uint64_t beats = std::min(1U << bits(attributes, 17, 14), most_beats);
+    const std::uint64_t beats = beats_in(attributes);
     const std::uint64_t outstanding = bits(registers_[CTRL1], 4, 0) + 1;
     const std::uint64_t pace =
         bit(registers_[CTRL0], rate_control) ? bits(registers_[RATE_CTRL], 11, 0) : 1;

@@ -11,7 +11,8 @@ class ZdmaChannel : public RegisterBlock {
 public:
     static constexpr std::uint64_t register_space = 0x10000;
 
-    ZdmaChannel(Origin origin, ZdmaEngine &engine, InterruptLine interrupt);
+    // The interrupt falls `posted_write` after the write that clears it, or at the next read.
+    ZdmaChannel(Origin origin, ZdmaEngine &engine, InterruptLine interrupt, Time posted_write);
 
     std::optional<std::uint32_t> read(const RegisterAccess &access) override;
     bool write(const RegisterAccess &access, std::uint32_t value) override;
@@ -22,11 +23,13 @@ private:
     void transfer();
     void move(const ZdmaEngine::Copy &copy);
     Origin origin_with(std::uint32_t control, std::uint64_t cache) const;
-    void set_flags(std::uint32_t flags);
+    void drive_interrupt();
 
     Origin origin_;
     ZdmaEngine &engine_;
     InterruptLine interrupt_;
+    Time posted_write_;
+    sc_core::sc_event write_landed_;
     RegisterFile registers_;
     Workers workers_;
     sc_core::sc_event started_, burst_done_;

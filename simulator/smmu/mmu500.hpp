@@ -12,7 +12,7 @@ public:
     Mmu500(const Config &board, const Clock &clock, MemorySystem &memory, Random &random)
         : walk_port_(board["interconnect"], clock, memory),
           pmu_(board["smmu"].number("tbus"), clock), tcu_(board["smmu"], clock, walk_port_, random),
-          registers_(board["smmu"], pmu_,
+          registers_(board["smmu"], pmu_, handshake(board["interconnect"]),
                      [this](const Invalidation &which) { invalidate(which); }) {
         for (unsigned number = 0; number < board["smmu"].number("tbus"); number++) {
             tbus_.emplace_back(board["smmu"], number, Tbu::Shared{clock, registers_, pmu_, tcu_},
@@ -26,6 +26,12 @@ public:
     Target &tbu_for(std::uint16_t stream) { return tbus_.at(stream >> 10); }
 
 private:
+    // Ample for a write to SYNC and a read of STATUS, and for the code around them.
+    static Time handshake(const Config &interconnect) {
+        return second / 100'000 + interconnect.number("register_write") +
+               interconnect.number("register_read");
+    }
+
     void invalidate(const Invalidation &which) {
         tcu_.invalidate(which);
         for (Tbu &tbu : tbus_) {

@@ -1,6 +1,7 @@
 #include "smmu/registers.hpp"
 
 #include "kernel/bits.hpp"
+#include "kernel/process.hpp"
 #include "kernel/stop.hpp"
 
 namespace jostle {
@@ -46,7 +47,7 @@ enum : std::uint64_t {
 
 enum : unsigned { CLIENTPD = 0, GFRE = 1, USFCFG = 10, SMCFCFG = 21 };
 enum : unsigned { invalid_context = 0, unmatched_stream = 1, match_conflict = 2, MULTI = 31 };
-enum : unsigned { sctlr_m = 0, sctlr_cfre = 5, sctlr_cfcfg = 7 };
+enum : unsigned { sctlr_m = 0, sctlr_cfre = 5, sctlr_cfcfg = 7, sctlr_hupcf = 8 };
 enum : unsigned { CMTLB = 0, CPRE = 1, CACHE_LOCK = 26 };
 
 RegisterFile global_registers(unsigned matches, unsigned banks) {
@@ -97,9 +98,10 @@ bool is_first_fault(std::uint32_t &status, unsigned position) {
 
 } // namespace
 
-SmmuRegisters::SmmuRegisters(const Config &config, SmmuPmu &pmu,
+SmmuRegisters::SmmuRegisters(const Config &config, SmmuPmu &pmu, Time handshake,
                              std::function<void(const Invalidation &)> invalidate)
-    : pmu_(pmu), invalidate_(std::move(invalidate)), tag_by_stream_(config.flag("tag_by_stream")),
+    : pmu_(pmu), invalidate_(std::move(invalidate)), handshake_(handshake),
+      tag_by_stream_(config.flag("tag_by_stream")),
       secure_cache_lock_(config.flag("secure_cache_lock")),
       stream_matches_(config.number("stream_matches")),
       global_(global_registers(stream_matches_, config.number("context_banks"))),
@@ -107,7 +109,11 @@ SmmuRegisters::SmmuRegisters(const Config &config, SmmuPmu &pmu,
 
 std::optional<std::uint32_t> SmmuRegisters::read(const RegisterAccess &access) {
     const RegisterAccess in_page{access.offset % page_size, access.core};
-    if (access.offset >= first_bank_page) {
+    const bool in_bank = access.offset >= first_bank_page;
+    if (synchronised_ && (in_bank ? in_page.offset == TLBSTATUS : access.offset == sTLBGSTATUS)) {
+        awaited_by_.reset();
+    }
+    if (in_bank) {
         const std::uint64_t bank = (access.offset - first_bank_page) / page_size;
         return bank < banks_.size() ? banks_[bank].read(in_page) : std::nullopt;
     }
@@ -137,12 +143,14 @@ bool SmmuRegisters::write_global(std::uint64_t offset, std::uint32_t value) {
         global_[sGFSR] &= ~value;
         return true;
     case TLBIVMID:
-        invalidate_({std::uint8_t(value), std::nullopt});
+        begin_invalidation({std::uint8_t(value), std::nullopt});
         return true;
     case TLBIALLNSNH:
-        invalidate_({});
+        begin_invalidation({});
         return true;
     case sTLBGSYNC:
+        synchronised_ = true;
+        return true;
     case NSGFSR:
         return true;
     default:
@@ -162,9 +170,11 @@ bool SmmuRegisters::write_bank(unsigned bank, std::uint64_t offset, std::uint32_
         registers[FSR] &= ~value;
         return true;
     case TLBIIPAS2 + 4: // the high half of a 64-bit write comes last
-        invalidate_({vmid_of(bank), (std::uint64_t(value) << 32 | registers[TLBIIPAS2]) << 12});
+        begin_invalidation(
+            {vmid_of(bank), (std::uint64_t(value) << 32 | registers[TLBIIPAS2]) << 12});
         return true;
     case TLBSYNC:
+        synchronised_ = true;
         return true;
     case TLBSTATUS:
         return false;
@@ -173,11 +183,22 @@ bool SmmuRegisters::write_bank(unsigned bank, std::uint64_t offset, std::uint32_
     }
 }
 
+// The model forgets at once. The chip promises to have done so only when the handshake is over.
+void SmmuRegisters::begin_invalidation(const Invalidation &which) {
+    invalidate_(which);
+    synchronised_ = false;
+    awaited_by_ = now() + handshake_;
+}
+
 std::uint8_t SmmuRegisters::vmid_of(unsigned bank) const {
     return bits(global_[CBAR + 4ULL * bank], 7, 0);
 }
 
 Route SmmuRegisters::route(std::uint16_t stream, std::uint64_t address) {
+    if (awaited_by_ && now() > *awaited_by_) {
+        stop("stream " + hex(stream) +
+             " may meet a stale translation: after a TLB invalidation, write SYNC and poll STATUS");
+    }
     if (const auto known = routes_.find(stream); known != routes_.end()) {
         return known->second;
     }
@@ -215,9 +236,18 @@ Route SmmuRegisters::through_bank(unsigned bank, std::uint16_t stream) {
     if (!bit(registers[SCTLR], sctlr_m)) {
         return {Route::bypass};
     }
+    if (registers[FSR] != 0 && !bit(registers[SCTLR], sctlr_hupcf)) {
+        return {Route::abort};
+    }
+    const Tables tables = Tables::stage2(registers.pair(TTBR0), registers[TCR]);
+    if (const auto size = 8ULL << (tables.input_bits - level_shift(tables.first_level));
+        tables.root % size != 0) {
+        stop("context bank " + std::to_string(bank) + "'s root table at " + hex(tables.root) +
+             " is not aligned to its " + std::to_string(size) + " bytes");
+    }
     return {Route::translate,
             {tag_by_stream_ ? stream : std::uint16_t(0), std::uint8_t(bank), vmid_of(bank)},
-            Tables::stage2(registers.pair(TTBR0), registers[TCR]),
+            tables,
             bit(registers[ACTLR], CMTLB),
             bit(registers[ACTLR], CPRE)};
 }
@@ -243,6 +273,7 @@ void SmmuRegisters::record_fault(unsigned bank, std::uint16_t stream, std::uint6
         stop("stream " + hex(stream) + " faults at " + hex(address) +
              " in a bank that stalls or hides faults; only aborts (CFRE, no CFCFG) are modelled");
     }
+    routes_.clear();
     // FSR has translation, access flag and permission faults in the order of their status codes.
     if (is_first_fault(registers[FSR], translation.check(write) >> 2)) {
         registers[FAR] = std::uint32_t(address);

@@ -58,6 +58,17 @@ def test_a_point_that_fails_is_void_and_says_why(jostle, mistake, reason):
     assert row["mean"] == ""
 
 
+@pytest.mark.parametrize(
+    ("settings", "reason"),
+    [
+        ({"board.boot.secure_dma": "true"}, "did the boot loader leave it secure?"),
+        ({"board.smmu.secure_cache_lock": "true", "smmu.prefetch": "false"}, "has locked"),
+    ],
+)
+def test_what_the_boot_firmware_left_wrong_voids_the_point(jostle, settings, reason):
+    assert reason in jostle("run", GUESTS / "misbehave.toml", set=settings, status=1)
+
+
 def test_a_long_set_up_voids_its_point_and_not_the_run(jostle):
     settings = {"timeout": "20us", "victim.pages": 20000, "smmu.enabled": "true"}
     settings |= {"fabric.clock": "100MHz"}

@@ -1,39 +1,6 @@
 """Small EL2 programs that share no code with the firmware."""
 
-import json
-import subprocess
-
 import pytest
-
-from jostle.backends.virtual import describe_stop
-from jostle.build.firmware import Firmware
-from jostle.build.simulator import build_simulator
-
-PRELUDE = """\
-.macro store address, value; ldr x0, =\\address; ldr w1, =\\value; str w1, [x0]; .endm
-.global _start; _start:
-"""
-POWER_OFF = "ldr x0, =0x84000008; smc #0"
-
-
-@pytest.fixture
-def boot(tmp_path, zcu104):
-    """Returns the stop's description, or None if the program powered off."""
-
-    def run(*lines):
-        source, elf, description = (tmp_path / name for name in ("p.S", "p.elf", "run.json"))
-        source.write_text(PRELUDE + "\n".join([*lines, POWER_OFF, ""]))
-        flags = ["-g", "-nostdlib", "-static", "-Wl,-Ttext=0x8000000,--build-id=none"]
-        subprocess.run(["aarch64-linux-gnu-gcc", *flags, source, "-o", elf], check=True)
-        board = zcu104.model_dump(by_alias=True)
-        run = {"board": board, "seed": 1, "elf": str(elf), "load": {}, "time_limit": 10**8}
-        description.write_text(json.dumps(run))
-        outcome = subprocess.run([build_simulator(), description], capture_output=True)
-        if outcome.returncode == 0:
-            return None
-        return describe_stop(Firmware(elf, elf, 0), outcome.returncode, outcome.stderr)
-
-    return run
 
 
 def test_a_block_answers_until_it_is_put_in_reset(boot):
@@ -57,6 +24,14 @@ def test_a_block_answers_until_it_is_put_in_reset(boot):
         ("store 0xFF260008, 1", "the system counter at 0xff260008 is secure-only"),
         ("store 0xFF11000C, 2", "bits 0x2 of the TTC's Counter_Control are not modelled"),
         ("ldr x0, =0xC200000A; ldr x1, =1 << 32 | 7; smc #0; nop", "in split mode"),
+        ("store 0xFD800400, 0", "the SMMU has no register to write at 0xfd800400"),
+        ("store 0xFD803400, 1 << 31 | 0x10", "event type 0x80000010 is not modelled"),
+        ("store 0xFF000000, 0x14; store 0xFF000030, 65", "not set to the line's 115200 baud"),
+        ("store 0xFF5E00C0, 0x01010F02; store 0xA0000000, 1", "only the IOPLL"),
+        ("store 0xFD615000, 0", "128 bits wide: here that is 2"),
+        ("store 0xF9021000, 26", "GICC_DIR is at GICC + 0x10000"),
+        ("store 0xF9010F00, 1 << 16 | 8", "SGI 8 is secure"),
+        ("mov x0, #5; msr mdcr_el2, x0; mov x0, #1 << 5; msr pmcntenset_el0, x0", "obey HPME"),
         ("wfi", "nothing can wake one (core 0 waits for an interrupt"),
         ("b .", "still on after 100 us (core 0 is running"),
     ],
@@ -65,6 +40,20 @@ def test_what_the_chip_would_not_do_stops_the_run(boot, line, cause):
     stop = boot(line)
     assert cause in stop
     assert "p.S:3" in stop
+
+
+def test_a_fabric_port_must_be_as_wide_as_its_master(boot):
+    read_once = "store 0xA0000048, 1; store 0xA0000010, 1; 1: ldr w1, [x0, #4]; tbz w1, #1, 1b"
+    assert boot("store 0xFD615000, 0x200", read_once) is None
+    assert "its port is set to less" in boot("store 0xFD3B0000, 0x3B2", read_once)
+
+
+def test_the_pmus_interrupt_is_shared_and_reaches_only_a_core_that_it_targets(boot):
+    listen = "store 0xF9010000, 1; store 0xF9020004, 0xFF; store 0xF9020000, 1"
+    enable = "store 0xF9010114, 1 << 15"
+    overflow = "mov x0, #1; msr pmcr_el0, x0; msr pmintenset_el1, x0; msr pmovsset_el0, x0; wfi"
+    assert boot(listen, enable, "store 0xF90108AC, 1 << 24", overflow) is None
+    assert "nothing can wake one" in boot(listen, enable, overflow)
 
 
 def test_a_read_of_a_secure_block_aborts_at_the_load(boot):

@@ -36,6 +36,11 @@ def translation(bench: Bench, master: str) -> Finding:
     reading = bench.run("check-translation", smmu=True, master=master)
     columns, source = reading.series, reading["source"]
     for channel, stream in enumerate(columns["stray_stream"]):
+        if stream == bench.board.masters[master].stream + channel:
+            return failed(
+                f"channel {channel}'s stream {stream:#x} is the board file's, but has no one match "
+                "in the SMMU; something else has written its SMRs"
+            )
         if stream != _NONE:
             return failed(
                 f"channel {channel} reaches the SMMU as stream {stream:#x}, which matches nothing",

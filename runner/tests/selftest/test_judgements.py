@@ -28,6 +28,7 @@ HEALTHY = {
         (masters.payload, {"bus_errors": [0, 1]}, "a bus error on channel 1"),
         (masters.payload, {"wrong_words": [3, 3]}, "wrong data from channels 0, 1"),
         (masters.translation, {"delivered": [1, 0], "refused": [1, 0]}, "bypassed by channel 1"),
+        (masters.translation, {"stray_stream": [NONE, 0x1741]}, "is the board file's"),
         (masters.translation, {"delivered": [0, 1]}, "a mapped page faults on channel 0"),
         (masters.translation, {"refused": [0, 1]}, "invalidation has no effect"),
         (masters.translation, {"fault": [SOURCE, NONE]}, "did not record the fault"),
