@@ -55,7 +55,10 @@ def _draw_point(panel: Axes, position: int, point: Point) -> None:
     latency = point.metrics["latency"]
     statistics = latency.statistics
     # A latency is a whole number of clocks, so each bar must cover a whole number of them too.
-    clock = statistics.max / (point.metrics["latency_cycles"].statistics.max or 1) or 1
+    if cycles := point.metrics.get("latency_cycles"):
+        clock = statistics.max / (cycles.statistics.max or 1) or 1
+    else:
+        clock = min(np.diff(np.unique(latency.samples)), default=1)
     step = clock * np.ceil((statistics.max - statistics.min + clock) / clock / _MOST_BARS)
     edges = np.arange(statistics.min - clock / 2, statistics.max + step, step)
     shares = np.histogram(latency.samples, edges)[0] / statistics.count
