@@ -36,8 +36,12 @@ static volatile enum zdma_state engine;
 static uint32_t *hypercalls, *shortest_copies;
 static uint64_t chunks;
 
+/* The write that acknowledges is posted, so one copy may interrupt twice. */
 static void note_completion(void) {
-    engine = zdma_acknowledge(channel.registers);
+    enum zdma_state state = zdma_acknowledge(channel.registers);
+    if (state != ZDMA_BUSY) {
+        engine = state;
+    }
 }
 
 static void setup(struct job *job) {

@@ -28,7 +28,8 @@ void zdma_start_copy(uintptr_t channel, uint64_t destination, uint64_t source, u
 /* The bytes whose writes have been answered, in all transfers. It wraps. */
 uint32_t zdma_bytes_written(uintptr_t channel);
 
-/* A handler acknowledges each copy, so the next needs only to be described. */
+/* A handler acknowledges each copy, so the next needs only to be described. The interrupt may
+ * outlast the handler, whose second call then gets ZDMA_BUSY. */
 void zdma_interrupt_when_done(uintptr_t channel, bool wanted);
 enum zdma_state zdma_acknowledge(uintptr_t channel);
 void zdma_describe(uintptr_t channel, struct zdma_copy copy);
