@@ -1,6 +1,6 @@
 """For one board and each of its channels: who used it, the worst effect, and what remained."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,6 +11,8 @@ from jostle_analysis.evidence.observations import Observation
 from jostle_analysis.wording import NO_EFFECT, interval_in_words
 
 EXERCISED, NOT_PROVEN, UNTESTED = "exercised", "not proven by a counter", "untested"
+ONLY_MITIGATED = "only under a mitigation"
+WORST_UNDER_IT = "worst seen under it"
 _LEAST_REMOVED = 0.1  # of what the stressors add
 
 
@@ -19,21 +21,29 @@ class Assessment:
     channel: Channel
     seen: Sequence[Observation]
     """All of the board's."""
+    trials: Sequence[Observation] = ()
+    """A search's, which count for the longest latency alone."""
+
+    def _proofs(self, seen: Observation) -> dict[str, str]:
+        found = {name: self.channel.proof(seen, name) for name in seen.stressors}
+        return {name: proof for name, proof in found.items() if proof}
 
     @cached_property
     def _uses(self) -> list[tuple[Observation, dict[str, str]]]:
-        """The unmitigated points that used it, the worst first, with each stressor's proof."""
-        uses = []
-        for each in sorted(self.seen, key=lambda each: -each.slowdown):
-            found = {name: self.channel.proof(each, name) for name in each.stressors}
-            if not each.mitigation and (proofs := {n: p for n, p in found.items() if p}):
-                uses.append((each, proofs))
-        return uses
+        """The points that used it, the worst first, with each stressor's proof. Mitigated ones
+        count only if there are no others."""
+        worst_first = sorted(self.seen, key=lambda each: -each.slowdown)
+        uses = [(each, proofs) for each in worst_first if (proofs := self._proofs(each))]
+        return [use for use in uses if not use[0].mitigation] or uses
 
     @property
     def status(self) -> str:
+        if not self._uses:
+            return UNTESTED
+        if self._uses[0][0].mitigation:
+            return ONLY_MITIGATED
         proofs = {proof for _, found in self._uses for proof in found.values()}
-        return UNTESTED if not proofs else NOT_PROVEN if proofs == {UNPROVEN} else EXERCISED
+        return NOT_PROVEN if proofs == {UNPROVEN} else EXERCISED
 
     def stressors(self) -> list[Row]:
         """Each kind once, in its worst point."""
@@ -56,14 +66,17 @@ class Assessment:
         return [self._effect(each) for each in worst.values()]
 
     def _effect(self, worst: Observation) -> Row:
+        if worst.mitigation:
+            known = {"victim": worst.victim, "mitigation": worst.mitigation}
+            return known | self._under(worst, _mean(worst) / worst.slowdown)
         ratio = worst.point.paired_slowdown
         doubt = f", {NO_EFFECT}" if ratio and not ratio.differs_from_one else ""
         row = {
             "victim": worst.victim,
             "beside": f"{worst}{interval_in_words(worst.point)}{doubt}",
             "slowdown": worst.slowdown,
-            "longest (ns)": worst.point.metrics["latency"].statistics.max,
             "in": worst.where,
+            "longest (ns)": _longest(each for each in self._like(worst) if self._proofs(each)),
         }
         return row | self._remedy(worst)
 
@@ -79,15 +92,31 @@ class Assessment:
         remains = worst.slowdown * _mean(best) / _mean(worst)
         helps = worst.slowdown - remains > _LEAST_REMOVED * abs(worst.slowdown - 1)
         left = share_left(best.point, worst.point)
-        others = [each for each in self.seen if each.victim == worst.victim]
-        under_it = max((e for e in others if e.mitigation == best.mitigation), key=_mean)
         return {
             "mitigation": best.mitigation + ("" if helps else " (no help)"),
             "slowdown left": remains,
             "others keep (%)": None if left is None else 100 * left,
             "mitigated in": best.where,
-            "worst slowdown of any stressor under it": max(under_it.slowdown, best.slowdown),
+        } | self._under(best, _mean(worst) / worst.slowdown)
+
+    def _under(self, mitigated: Observation, alone: float) -> Row:
+        """Beside any stressor, on any channel. `alone` is the solo latency to go by."""
+        worst = max(self._like(mitigated, with_trials=False), key=_mean)
+        return {
+            WORST_UNDER_IT: _mean(worst) / alone,
+            "that was beside": f"{worst}, in {worst.where}",
+            "longest under it (ns)": _longest(self._like(mitigated)),
         }
+
+    def _like(self, one: Observation, with_trials: bool = True) -> list[Observation]:
+        """Those with its victim and its mitigation."""
+        every = [*self.seen, *self.trials] if with_trials else self.seen
+        own = one.victim_set_up, one.mitigation
+        return [each for each in every if (each.victim_set_up, each.mitigation) == own]
+
+
+def _longest(seen: Iterable[Observation]) -> float:
+    return max(each.point.metrics["latency"].statistics.max for each in seen)
 
 
 def _mean(seen: Observation) -> float:

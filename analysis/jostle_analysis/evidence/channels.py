@@ -38,17 +38,19 @@ def _victim_uses_caches(seen: Observation) -> bool:
 
 def _by_size(seen: Observation, name: str, beyond_llc: bool) -> str | None:
     """Where the machine has no counters."""
-    size, cache = seen.keys.get(f"stressors.{name}.size"), seen.result.board.get("cache", {})
-    if not (size and "l2_size" in cache and _reading(seen.point, f"{name}.bandwidth")):
+    size, board = seen.keys.get(f"stressors.{name}.size"), seen.result.board
+    llc = board.get("cache", {}).get("l2_size") or board.get("llc", {}).get("size")
+    if not (size and llc and _reading(seen.point, f"{name}.bandwidth")):
         return None
-    is_beyond = parse_quantity(size, "size") > parse_quantity(cache["l2_size"], "size")
+    is_beyond = parse_quantity(size, "size") > parse_quantity(llc, "size")
     return UNPROVEN if is_beyond == beyond_llc else None
 
 
 def _core(seen: Observation, name: str) -> str | None:
     jobs, steps = seen.point.jobs, _reading(seen.point, f"{name}.rate")
     cores = [job["core"] for label, job in jobs.items() if label.rpartition(".")[0] == name]
-    shares = cores and jobs[VICTIM]["core"] in cores
+    times_itself = "clock" in seen.point.metrics  # a master in the fabric, which needs no core
+    shares = cores and jobs[VICTIM]["core"] in cores and not times_itself
     return f"{number(steps)} steps/s on the victim's core" if shares and steps else None
 
 
@@ -118,6 +120,7 @@ def _tcu(seen: Observation, name: str) -> str | None:
 
 
 def channels_of(board: Table) -> list[Channel]:
+    """Cheshire's IOTLB is none, as it serves one master."""
     channels = [
         Channel("core", "Time on a core that runs both", _core),
         Channel("LLC space", "Lines of the shared cache that another core evicts", _llc_space),
@@ -130,6 +133,4 @@ def channels_of(board: Table) -> list[Channel]:
             Channel("TBU", "The micro-TLB that masters on one port share", _evictions),
             Channel("TCU", "The macro-TLB and the table walker that all masters share", _tcu),
         ]
-    if "iommu" in board:
-        channels.append(Channel("IOTLB", "The IOMMU's cache of translations", lambda *_: None))
     return channels

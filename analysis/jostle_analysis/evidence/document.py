@@ -37,6 +37,7 @@ class Platform:
     label: str
     hypervisor: str
     seen: list[Observation] = field(default_factory=list)
+    trials: list[Observation] = field(default_factory=list)
     sources: dict[str, None] = field(default_factory=dict)
 
     @property
@@ -45,7 +46,7 @@ class Platform:
         return f"{self.board.get('title') or self.board['name']}{host}"
 
     def assessments(self) -> list[Assessment]:
-        return [Assessment(channel, self.seen) for channel in channels_of(self.board)]
+        return [Assessment(each, self.seen, self.trials) for each in channels_of(self.board)]
 
 
 @dataclass
@@ -61,33 +62,33 @@ class Evidence:
             self.sources.append(row | {"use": "none: it has no victim's latency beside a control"})
             return
         used, void, images = 0, 0, set[str]()
-        for result in _runs(folder, manifest):
+        for result, is_trial in _runs(folder, manifest):
             void += len(result.void_points())
             images |= {digest[:12] for digest in result.manifest.get("images", {}).values()}
-            used += self._add_run(folder, result)
+            used += self._add_run(folder, result, is_trial)
         use = f"{used} points; {void} were void"
         self.sources.append(row | {"use": use, "images": " ".join(sorted(images))})
 
-    def _add_run(self, folder: Path, result: Result) -> int:
+    def _add_run(self, folder: Path, result: Result, is_trial: bool) -> int:
         used = 0
         for each in (each for each in result.experiments.values() if each.label != COMPUTED):
             identity = each.board, each.label, result.manifest.get("hypervisor", "native")
             platform = self.platforms.setdefault(json.dumps(identity), Platform(*identity))
             found = list(observations(str(result.folder), each))
-            platform.seen += found
+            (platform.trials if is_trial else platform.seen).extend(found)
             platform.sources[str(folder)] = None
             used += len(found)
         return used
 
 
-def _runs(folder: Path, manifest: dict[str, Any]) -> Iterator[Result]:
-    """Of a search, only the fresh runs: a trial's own result was selected for being extreme."""
+def _runs(folder: Path, manifest: dict[str, Any]) -> Iterator[tuple[Result, bool]]:
+    """Each with whether it is a search's trial, whose mean was selected for being extreme."""
     if HUNT not in manifest and TUNE not in manifest:
-        yield load_result(folder)
+        yield load_result(folder), False
         return
-    for pattern in "fresh-*", "unmitigated":
-        for path in sorted(folder.glob(f"raw/**/{pattern}/{MANIFEST}")):
-            yield load_result(path.parent)
+    for run in sorted(path.parent for path in folder.glob(f"raw/**/{MANIFEST}")):
+        if HUNT not in read_manifest(run):
+            yield load_result(run), not run.name.startswith(("fresh-", "unmitigated"))
 
 
 def write_evidence(folders: Sequence[Path], out: Path) -> list[Row]:

@@ -81,22 +81,26 @@ class Observation:
     @cached_property
     def set_up(self) -> str:
         """Equal for two points that differ in their mitigation alone."""
+        mix = [self._table(f"stressors.{name}.") for name in self.stressors]
+        return self.victim_set_up + json.dumps(mix, sort_keys=True)
+
+    @cached_property
+    def victim_set_up(self) -> str:
+        """Equal for two points that differ in their mitigation and their stressors alone."""
+        around = {k: v for k, v in self._nominal_keys.items() if k.startswith(_SURROUNDINGS)}
+        return json.dumps([self._table("victim."), around], sort_keys=True)
+
+    def _table(self, prefix: str) -> Table:
         keys = self._nominal_keys
-
-        def table(prefix: str) -> Table:
-            own = {k.removeprefix(prefix): v for k, v in keys.items() if k.startswith(prefix)}
-            return {key: value for key, value in own.items() if key not in _NO_PART_OF_A_SET_UP}
-
-        mix = [table(f"stressors.{name}.") for name in self.stressors]
-        around = {key: value for key, value in keys.items() if key.startswith(_SURROUNDINGS)}
-        return json.dumps([table("victim."), mix, around], sort_keys=True)
+        own = {k.removeprefix(prefix): v for k, v in keys.items() if k.startswith(prefix)}
+        return {key: value for key, value in own.items() if key not in _NO_PART_OF_A_SET_UP}
 
     @property
     def _is_mitigating_case(self) -> bool:
         is_trade_off = self.result.experiment["study"] == "trade-off" and CASE in self.point.axes
         return is_trade_off and self.point.axes[CASE] != self.result.points[0].axes[CASE]
 
-    @property
+    @cached_property
     def _nominal_keys(self) -> Table:
         """A case of a trade-off may mitigate by any key, such as the victim's master."""
         if not self._is_mitigating_case:

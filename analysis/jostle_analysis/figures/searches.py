@@ -22,6 +22,7 @@ def draw_progress(
     if own is not None:
         panel.axhline(own, color=look(2).colour, linestyle=":", label="the experiment's own worst")
     panel.set(xlabel="trial", ylabel=f"added to the {statistic} (ns)")
+    panel.locator_params("x", integer=True)
     add_legend(figure, [panel])
     return figure
 

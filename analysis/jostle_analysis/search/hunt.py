@@ -54,7 +54,7 @@ def account_of_hunt(folder: Path, manifest: dict[str, Any]) -> Account:
             f"{counted(len(void), 'trial')} gave no result, such as {void[0]['trial']}: "
             f"{void[0]['void']}."
         )
-    account.answer.append(f"This is the worst that was seen, not a bound. {WINNER_FILE} runs it.")
+    account.answer.append(f"It is what a search found, and no bound. {WINNER_FILE} runs it.")
     caption = f"What each trial added to the victim's {statistic} latency."
     own = account.findings.get("own_added_ns")
     figure = draw_progress([row["added_ns"] for row in rows], own, statistic, label)
@@ -124,7 +124,7 @@ def _add_fresh_runs(account: Account, runs: list[ExperimentResult], winner: Choi
     account.findings |= {"gain": worst / theirs, "own_worst": rival, "own_added_ns": theirs}
     account.answer.append(
         f"The experiment's own worst, {rival}, adds {number(theirs)} ns, so the gain is "
-        f"{worst / theirs:.2f}."
+        f"{worst / theirs:.2f}{': the hunt found nothing as bad' if worst < theirs else ''}."
     )
 
 
@@ -148,5 +148,8 @@ def _add_parts(account: Account, result: ExperimentResult, winner: Choice) -> No
         if losses
         else f"No one change takes {_MATTERS:.0%} off its effect."
     )
+    change, share = list(lost.items())[-1]
+    if share <= -_MATTERS:
+        account.answer.append(f"There is worse: it added {-share:.0%} more {change}, in one run.")
     caption = "The winner with one thing changed at a time, in one run each."
     account.exhibits["importance"] = Exhibit(caption, draw_parts(lost, label))

@@ -9,9 +9,8 @@ from jostle_analysis.effects import STATISTICS, latency, share_left
 from jostle_analysis.errors import InputError
 from jostle_analysis.result import ExperimentResult, Point
 from jostle_analysis.units import parse_quantity
-from jostle_analysis.wording import number
 
-_FACTOR = re.compile(r"(\d{1,6}(?:\.\d*)?) *([x\N{MULTIPLICATION SIGN}%]?)")
+_FACTOR = re.compile(r"(\d{1,6}(?:\.\d*)?) *([x\N{MULTIPLICATION SIGN}%])")
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,7 @@ class Limit:
 
     def __str__(self) -> str:
         unit = " times solo" if self.is_relative else " ns"
-        return f"a {self.statistic} of {number(self.value)}{unit}"
+        return f"a {self.statistic} of {self.value:g}{unit}"
 
     def excess(self, point: Point, solo: Point) -> float | None:
         """The point's latency over the bound, so up to 1 holds."""

@@ -81,7 +81,12 @@ def account_of_tuning(folder: Path, manifest: dict[str, Any]) -> Account:
         own = [{"pass": number} | row for row in _trial_rows(each)]
         _add_pass(account, each, f"Pass {number}, of {counted(len(own), label + ' trial')}")
         rows += own
-    if account.findings["holds"]:
+    if account.findings["holds_against_hunt"] is False:
+        account.failure = (
+            f"the last hunt breaks the limit, and is a scenario of {TUNED_FILE}; "
+            "tune that file, or allow more --passes"
+        )
+    elif account.findings["holds"]:
         account.answer.append(f"{TUNED_FILE} has the last settings; so has {HYPERVISOR}/.")
     else:
         account.failure = f"no setting that was tried keeps the limit; {TUNED_FILE} has the nearest"

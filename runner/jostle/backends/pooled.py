@@ -32,7 +32,17 @@ class PooledBackend:
     @contextmanager
     def connect(self, tasks: Sequence[Task]) -> Iterator[dict[str, str]]:
         with ExitStack() as stack:
-            images = {n: stack.enter_context(b.connect(tasks)) for n, b in self._boards.items()}
+            images, errors = {}, {}
+            for name, board in self._boards.items():
+                try:
+                    images[name] = stack.enter_context(board.connect(tasks))
+                except JostleError as error:
+                    errors[name] = error
+            if not images:
+                raise next(iter(errors.values()))
+            for name, reason in errors.items():
+                _leave_out(name, str(reason))
+            self._connected = list(images)
             first, *others = images
             if odd := next((name for name in others if images[name] != images[first]), None):
                 raise JostleError(f"{first} and {odd} have different builds; flash them alike")
@@ -41,7 +51,7 @@ class PooledBackend:
     def run(self, tasks: Sequence[Task]) -> Generator[Outcome, None, None]:
         """A board that fails or loses a point is left out, and another takes that point. The last
         board has the rest as if it were alone."""
-        waiting, sound = deque(tasks), list(self._boards)
+        waiting, sound = deque(tasks), list(self._connected)
         busy: dict[Future[Outcome], tuple[str, Task]] = {}
         pool = ThreadPoolExecutor(len(sound))
         try:
@@ -58,7 +68,7 @@ class PooledBackend:
                     waiting.appendleft(task)
                     if len(sound) > 1:
                         sound.remove(name)
-                        print(f"{name} is left out: {trouble}", file=sys.stderr)
+                        _leave_out(name, trouble)
         finally:
             pool.shutdown(wait=False)
         for outcome in self._boards[sound[0]].run(list(waiting)):
@@ -67,6 +77,10 @@ class PooledBackend:
     def _run_one(self, name: str, task: Task) -> Outcome:
         (outcome,) = self._boards[name].run([task])
         return _signed(outcome, name)
+
+
+def _leave_out(name: str, reason: str) -> None:
+    print(f"{name} is left out: {reason}", file=sys.stderr)
 
 
 def _trouble(attempt: Future[Outcome]) -> str | None:

@@ -32,7 +32,8 @@ def compare(
         typer.Option(case_sensitive=False, help="Of the latency, for that. [default: mean]"),
     ] = None,
     junit: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write its checks as JUnit XML.")
+        Path | None,
+        typer.Option(metavar="FILE", dir_okay=False, help="Write its checks as JUnit XML."),
     ] = None,
 ) -> None:
     """Set two runs of one experiment side by side."""

@@ -28,11 +28,13 @@ def report(
 
 def _report_evidence(folders: list[Path], out: Path) -> None:
     from jostle.commands.terminal import print_table, say
+    from jostle_analysis.evidence.assessment import WORST_UNDER_IT
     from jostle_analysis.evidence.document import DOCUMENT, write_evidence
     from jostle_analysis.wording import cell_in_words
 
     rows = write_evidence(folders, out)
-    columns = "board", "label", "channel", "status", "slowdown", "mitigation", "slowdown left"
+    effects = "slowdown", "mitigation", "slowdown left", WORST_UNDER_IT
+    columns = "board", "label", "channel", "status", *effects
     print_table(columns, ([cell_in_words(row.get(name, "")) for name in columns] for row in rows))
     say("This is what was observed. It is no bound, and claims no compliance.")
     say(f"Evidence: {out / DOCUMENT}")

@@ -1,7 +1,7 @@
 """The mixes of stressors that a hunt chooses from.
 
 Each DMA master has a place for one stressor, and the CPUs have two. The victim's cores are left
-alone, since a stressor there would be part of the victim's own partition.
+alone if there are others, since a stressor there would be part of the victim's own partition.
 """
 
 from collections.abc import Sequence
@@ -93,9 +93,9 @@ class Mixes:
     def __init__(self, subject: Subject, scope: Scope) -> None:
         self._subject = subject
         taken = {job.core for job in subject.solo.jobs}
-        self._cores = [core for core in range(subject.solo.board.cores) if core not in taken]
-        if not self._cores:
-            raise InputError("no core is left for a stressor; use a board with more")
+        free = [core for core in range(subject.solo.board.cores) if core not in taken]
+        self._cores = free or [subject.solo.jobs[0].core]
+        self._refusals: list[str] = []
         self._places: dict[str, dict[str, Candidate]] = {}
         kinds = self._kinds(scope.only)
         fixed = self._fixed(scope.fixed, {each.name: each for each in kinds.values()})
@@ -104,7 +104,8 @@ class Mixes:
             for place, candidate in self._candidates(workload, keys).items():
                 self._places.setdefault(place, {})[workload.name] = candidate
         if not self._places:
-            raise InputError("none of these stressors can run here; change --only or --fix")
+            reason = self._refusals[0] if self._refusals else "the board lacks their masters"
+            raise InputError(f"no stressor of the hunt can run here: {reason}")
         # Masters take their cores first, as each adds more than a further core does.
         self._places = dict(sorted(self._places.items(), key=lambda p: p[0] in _CPU_PLACES))
 
@@ -178,7 +179,10 @@ class Mixes:
 
     def _fixed(self, assignments: Sequence[str], known: dict[str, Workload]) -> dict[str, Table]:
         fixed: dict[str, Table] = {name: {} for name in known}
-        for key, value in map(parse_assignment, assignments):
+        for assignment in assignments:
+            if not all(part.strip() for part in assignment.partition("=")):
+                raise InputError(f"--fix {assignment[:80]}: write STRESSOR.PARAMETER=VALUE")
+            key, value = parse_assignment(assignment)
             name, _, parameter = key.partition(".")
             try:
                 workload = known[choose(name, known)]
@@ -204,4 +208,6 @@ class Mixes:
                 master = Board.of(board).masters[name]
                 free = victim.claimed.start if victim.master == name else master.channels
                 found[name] = Candidate(workload, keys | {need.name: name}, free, master.snoops)
-        return {p: each for p, each in found.items() if not self.refusal({p: least | each.fixed})}
+        refusals = {p: self.refusal({p: least | each.fixed}) for p, each in found.items()}
+        self._refusals += filter(None, refusals.values())
+        return {place: each for place, each in found.items() if not refusals[place]}

@@ -48,7 +48,8 @@ def read_one_place(name: str, choices: Choices) -> Draft:
     experiment = draft.check().experiment
     if varied := [*experiment.sweep, *experiment.cases]:
         raise InputError(f"a search works at one place; give {varied[0]} one value")
-    return without_tables(draft, "sweep", "cases", "full", "study")
+    draft = without_tables(draft, "sweep", "cases", "full", "study")  # a study may need a sweep
+    return draft.changed({"study": "flows"}) if experiment.flows else draft
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,7 @@ def test_a_file_that_gives_no_console_is_refused(on_hardware, tmp_path, text):
     assert "labgrid cannot use lab.yaml" in on_hardware(None, "--lab=lab.yaml", status=2)
 
 
-@pytest.mark.parametrize("one_dies", [False, True])
+@pytest.mark.parametrize("one_dies", [False, "at a point", "before the run"])
 def test_the_boards_of_a_lab_share_the_points(desk, on_hardware, sample_counts, tmp_path, one_dies):
     boards = {"left": desk(link="left"), "right": desk(link="right")}
     targets = {
@@ -50,7 +50,10 @@ def test_the_boards_of_a_lab_share_the_points(desk, on_hardware, sample_counts, 
         for name, board in boards.items()
     }
     (tmp_path / "lab.yaml").write_text(json.dumps({"targets": targets}))
-    if one_dies:
+    if one_dies == "before the run":
+        targets["left"]["resources"]["RawSerialPort"]["port"] += "-unplugged"
+        (tmp_path / "lab.yaml").write_text(json.dumps({"targets": targets}))
+    elif one_dies:
         boards["left"].at(b" begin ", lambda line: boards["left"].power_off())
     on_hardware(None, "--lab=lab.yaml", "--patience=20s", timeout="100ms")
     assert sample_counts() == [32] * 4

@@ -38,7 +38,7 @@ def test_each_channel_gets_its_own_stressors_and_mitigation(jostle, tmp_path):
     assert float(rows["LLC bank"]["slowdown left"]) < 1.2 < float(rows["LLC bank"]["slowdown"])
 
     rows = worst_by_channel("<cpu>", "<dma>")
-    assert {row["status"] for row in rows.values()} == {"exercised"}
+    assert [name for name, row in rows.items() if row["status"] != "exercised"] == ["core"]
     assert rows["TBU"]["mitigation"] == "smmu.page_size = 2 MiB"
     page = (tmp_path / "evidence/evidence.html").read_text()
     assert "lpd-dma" not in page.partition("<h3>TBU")[2].partition("<h3>")[0]

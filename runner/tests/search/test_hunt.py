@@ -95,6 +95,19 @@ def test_every_mix_that_is_proposed_can_run(experiment):
     assert all(0 not in keys["cores"] for mix in proposed for keys in mix.values())
 
 
+def test_a_subject_keeps_its_flows_and_a_single_core_is_shared():
+    assert read_one_place("broker-flows", Choices()).check().experiment.study == "flows"
+    draft = read_one_place("sva-walks", Choices())
+    assert (
+        "bandwidth"
+        in Mixes(Subject(draft, Choices(), None, TargetOptions().backend_for), Scope()).kinds
+    )
+
+
+def test_a_hunt_that_can_run_nothing_says_why(jostle):
+    assert "overlap" in jostle("hunt", "broker-latency", status=2)
+
+
 @pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two CPUs")
 def test_it_hunts_on_linux_with_a_stressor_of_the_users(jostle, findings, tmp_path):
     jostle("new", "stressor", "mine")
@@ -118,6 +131,7 @@ def test_it_hunts_on_linux_with_a_stressor_of_the_users(jostle, findings, tmp_pa
         ("--fix=iotlb-thrash.page=3", "did you mean pages"),
         ("--fix=iotlb-thrash.payload=1GiB", "the nearest valid value is 4KiB"),
         ("--set=victim.pages=8,16", "give victim.pages one value"),
+        ("--fix=x", "--fix x: write"),
         ("--time=soon", "--time"),
     ],
 )

@@ -49,6 +49,18 @@ def test_a_hunt_that_breaks_the_answer_joins_the_next_pass(jostle, small, findin
     assert 'kind = "dma-bandwidth"' in (tmp_path / "out/tuned.toml").read_text()
 
 
+def test_a_last_hunt_that_breaks_the_answer_fails_and_shows_in_the_evidence(jostle, small):
+    fixed = "master=fpd-dma", "payload=16KiB", "span=16KiB", "channels=2"
+    options = "--only=dma-bandwidth", *(f"--fix=dma-bandwidth.{each}" for each in fixed)
+    command = "tune", small, "--limit=1.2x", "--trials=8", "--passes=1", *options, "--out=out"
+    assert "the last hunt breaks the limit" in jostle(*command, status=1)
+    jostle("report", "out", "--out=evidence")
+    rows = {row["channel"]: row for row in jostle.rows("evidence/evidence.csv")}
+    assert float(rows["TBU"]["slowdown left"]) < 1.2 < float(rows["TBU"]["worst seen under it"])
+    assert "dma-bandwidth" in rows["TBU"]["that was beside"]
+    assert rows["DRAM"]["status"] == "only under a mitigation"
+
+
 def test_if_nothing_suffices_it_says_so_and_writes_the_nearest(jostle, findings, tmp_path):
     (tmp_path / "cpu.toml").write_text(
         'victim = { kind = "pointer-chase", size = "64KiB", samples = 32, warmup = 1 }\n'
@@ -65,7 +77,6 @@ def test_if_nothing_suffices_it_says_so_and_writes_the_nearest(jostle, findings,
     ("text", "limit"),
     [
         ("1.05x", Limit("mean", 1.05, True)),
-        ("1.05", Limit("mean", 1.05, True)),
         ("25%", Limit("mean", 1.25, True)),
         ("P99 <= 400 ns", Limit("p99", 400, False)),
         ("max=1.5us", Limit("max", 1500, False)),
@@ -75,7 +86,7 @@ def test_a_limit_as_people_write_it(text, limit):
     assert Limit.parse(text) == limit
 
 
-@pytest.mark.parametrize("text", ["fast", "0x", "p95=3ns", "-2x", ""])
+@pytest.mark.parametrize("text", ["fast", "400", "0x", "p95=3ns", "-2x", ""])
 def test_a_bad_limit_is_refused(jostle, small, text):
     assert "is no bound" in jostle("tune", small, f"--limit={text}", status=2)
 
@@ -131,7 +142,7 @@ def test_the_walk_through(jostle, findings, tmp_path):
         words = shlex.split(re.sub(r"--trials \d+", budget, command))
         with jostle.start(*words, *["--passes=1"] * (words[0] == "tune")) as process:
             errors = process.communicate()[1]
-        is_missed = words[0] == "tune" and not findings("tuned")["holds"]
+        is_missed = words[0] == "tune" and not findings("tuned")["holds_against_hunt"]
         assert process.returncode == is_missed, errors
 
     assert findings("worst")["gain"] > 1
@@ -139,4 +150,7 @@ def test_the_walk_through(jostle, findings, tmp_path):
     bus = next(row for row in rows if row["channel"] == "interconnect")
     assert "winner" in bus["beside"]
     assert float(bus["slowdown left"]) < float(bus["slowdown"])
+    trials = (load_result(each) for each in tmp_path.glob("worst/raw/batch-*"))
+    points = [p for each in trials for e in each.experiments.values() for p in e.having("latency")]
+    assert float(bus["longest (ns)"]) >= max(p.metrics["latency"].statistics.max for p in points)
     assert ElementTree.parse(tmp_path / "gate.xml").getroot().get("failures") == "0"
