@@ -45,6 +45,18 @@ class Platform:
         host = "" if self.hypervisor == "native" else f" under {self.hypervisor}"
         return f"{self.board.get('title') or self.board['name']}{host}"
 
+    def mitigations(self) -> list[Row]:
+        """Each with its worst point, whether or not it is some channel's best."""
+        worst: dict[tuple[str, str], Observation] = {}
+        for each in sorted(self.seen, key=lambda each: -each.slowdown):
+            if each.mitigation:
+                worst.setdefault((each.victim, each.mitigation), each)
+        return [
+            {"victim": each.victim, "mitigation": each.mitigation, "slowdown": each.slowdown}
+            | {"beside": str(each), "in": each.where}
+            for each in worst.values()
+        ]
+
     def assessments(self) -> list[Assessment]:
         return [Assessment(each, self.seen, self.trials) for each in channels_of(self.board)]
 

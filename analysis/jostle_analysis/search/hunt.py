@@ -54,7 +54,7 @@ def account_of_hunt(folder: Path, manifest: dict[str, Any]) -> Account:
             f"{counted(len(void), 'trial')} gave no result, such as {void[0]['trial']}: "
             f"{void[0]['void']}."
         )
-    account.answer.append(f"It is what a search found, and no bound. {WINNER_FILE} runs it.")
+    account.answer.append(f"{WINNER_FILE} runs {winner.name}. What a search finds is no bound.")
     caption = f"What each trial added to the victim's {statistic} latency."
     own = account.findings.get("own_added_ns")
     figure = draw_progress([row["added_ns"] for row in rows], own, statistic, label)

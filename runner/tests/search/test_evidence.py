@@ -43,6 +43,7 @@ def test_each_channel_gets_its_own_stressors_and_mitigation(jostle, tmp_path):
     page = (tmp_path / "evidence/evidence.html").read_text()
     assert "lpd-dma" not in page.partition("<h3>TBU")[2].partition("<h3>")[0]
     assert "claims no compliance" in page
+    assert "memguard.budget = 50" in page.partition("under each mitigation")[2].partition("<h3>")[0]
     assert "<cpu>" not in page
 
     manifest = json.loads((tmp_path / "<dma>/manifest.json").read_text())
