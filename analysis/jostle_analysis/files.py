@@ -1,19 +1,83 @@
-"""Writing files so that a crash or a full disk leaves the old one or the new one, never half."""
+"""Writing files so that a crash, a full disk or a second writer leaves the old one or a new one,
+never half."""
 
+import fcntl
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 PARTIAL = ".partial"
 
 
-def write_atomically(path: Path, content: bytes | str) -> None:
+def write_atomically(path: Path, content: bytes | str, mode: int | None = None) -> None:
+    # A path in the text may hold bytes that are no UTF-8.
+    data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
+    with replacing(path) as file:
+        if mode is not None:
+            os.fchmod(file.fileno(), mode)
+        file.write(data)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """What is written takes the place of `path` at the end. An error names `path`."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(path.name + PARTIAL)
+    partial = partial_of(path)
     try:
-        with partial.open("wb") as file:
-            file.write(content.encode() if isinstance(content, str) else content)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
+        with _alone_in(partial) as file:
+            try:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+                partial.replace(path)
+            except BaseException:
+                if _is_at(partial, file):
+                    partial.unlink()
+                raise
+    except OSError as error:
+        raise OSError(error.errno, error.strerror or str(error), str(path)) from None
+
+
+def partial_of(path: Path) -> Path:
+    """Only a kill leaves it behind, and the next write of `path` takes it over."""
+    return path.with_name(path.name + PARTIAL)
+
+
+@contextmanager
+def in_turn(path: Path) -> Iterator[None]:
+    """Waits until no one else is in such a block for this file, which it leaves as it is."""
+    if not path.is_file():  # which is for the block to say
+        yield
+        return
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        _wait_for(descriptor)
+        yield
     finally:
-        partial.unlink(missing_ok=True)
+        os.close(descriptor)
+
+
+@contextmanager
+def _alone_in(partial: Path) -> Iterator[BinaryIO]:
+    while True:
+        descriptor = os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_NOFOLLOW, 0o666)
+        with os.fdopen(descriptor, "wb") as file:
+            _wait_for(descriptor)
+            if _is_at(partial, file):  # or the writer before has just given it its final name
+                file.truncate()
+                yield file
+                return
+
+
+def _wait_for(descriptor: int) -> None:
+    with suppress(OSError):  # some network file systems have no locks
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+
+
+def _is_at(path: Path, file: BinaryIO) -> bool:
+    try:
+        return os.path.samestat(path.lstat(), os.fstat(file.fileno()))
+    except FileNotFoundError:
+        return False

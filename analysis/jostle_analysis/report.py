@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from jostle_analysis.claims import COLUMNS, Verdict, judge, tally
-from jostle_analysis.files import write_atomically
+from jostle_analysis.files import in_turn, write_atomically
 from jostle_analysis.gangs.gathered import Gathered, gather
 from jostle_analysis.pages import PAGE, render, saved_for_page
-from jostle_analysis.result import Result, load_result
+from jostle_analysis.result import MANIFEST, Result, load_result
 from jostle_analysis.studies import Conclusions, conclude
 from jostle_analysis.summary import summary_columns, summary_rows
 from jostle_analysis.tables import write_csv
@@ -30,6 +30,12 @@ class Report:
 
 
 def write_report(folder: Path) -> Report:
+    """In turn, or a report that began during a run might overwrite the one with which it ends."""
+    with in_turn(folder / MANIFEST):
+        return _write_report(folder)
+
+
+def _write_report(folder: Path) -> Report:
     result = load_result(folder)
     conclusions = {name: conclude(each) for name, each in result.experiments.items()}
     findings = _merge_findings(result, conclusions)

@@ -48,6 +48,8 @@ STUDIES = (
     "bank-bits",
     "trade-off",
 )
+START_AFRESH = "restore it, or run again with another --out"
+"""The cure for a damaged manifest, without which a folder cannot be resumed."""
 
 _MAX_MANIFEST_BYTES = 64 * 2**20
 _CLOCK_TOLERANCE = 0.02
@@ -193,7 +195,7 @@ def read_manifest(folder: Path) -> Table:
         manifest: Table = json.loads(path.read_text(encoding="utf-8-sig"))
         version = manifest["format"]
     except (ValueError, KeyError, TypeError, RecursionError):
-        raise InputError(f"{path} is damaged or not Jostle's; restore it, or run again") from None
+        raise InputError(f"{path} is damaged or not Jostle's; {START_AFRESH}") from None
     if version != FORMAT:
         raise InputError(f"{path} has format {version}, not {FORMAT}; upgrade Jostle")
     return manifest
@@ -211,7 +213,7 @@ def load_result(folder: Path) -> Result:
             for name, entry in manifest["experiments"].items()
         }
     except (KeyError, TypeError, AttributeError) as error:
-        raise InputError(f"{folder / MANIFEST} lacks {error}; restore it, or run again") from None
+        raise InputError(f"{folder / MANIFEST} lacks {error}; {START_AFRESH}") from None
     return Result(folder, manifest, experiments)
 
 

@@ -207,7 +207,7 @@ class Gic(Block):
     hypervisor_interface: Address
     virtual_interface: Address
     vsock_interrupt: Annotated[Whole, within(32, 188)] = 140
-    """The vsock device's, for core 0; the others follow."""
+    """The vsock device's, for core 0; the others follow. The default moves down if it is taken."""
 
 
 class Uart(Block):

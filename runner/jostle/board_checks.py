@@ -9,6 +9,7 @@ from jostle.board_masters import CHANNEL_SPACING
 if TYPE_CHECKING:
     from jostle.board import Board
 
+_FABRIC_INTERRUPTS = {*range(121, 129), *range(136, 144)}
 _FABRIC_STREAMS = 64  # one for each AxID
 _PAGE = 0x1000  # the least that a register block takes
 _REGULATOR_SPACE = 0x100
@@ -32,17 +33,9 @@ def check_board(board: "Board") -> "Board":
     _check_outside_ram([*blocks, *_single_registers(board)], board)
     _check_apart(blocks, "addresses", hex)
     _check_apart(list(_streams(board)), "stream IDs", hex)
-    interrupts = [
-        _Span(master.interrupt, master.channels, f"masters.{name}.interrupt")
-        for name, master in board.masters.items()
-    ]
-    interrupts += [
-        _Span(board.r5.ttc.interrupt, _TTC_COUNTERS, "r5.ttc.interrupt"),
-        _Span(board.gic.vsock_interrupt, board.cpu.cores, "gic.vsock_interrupt"),
-        _Span(board.r5.ipi.interrupt, 1, "r5.ipi.interrupt"),
-        _Span(board.r5.a53_ipi.interrupt, 1, "r5.a53_ipi.interrupt"),
-    ]
-    _check_apart(interrupts, "interrupts", str)
+    board = _with_vsock_interrupt(board)
+    vsock = _Span(board.gic.vsock_interrupt, board.cpu.cores, "gic.vsock_interrupt")
+    _check_apart([*_interrupts(board), vsock], "interrupts", str)
     regulators = [
         _Span(master.regulator.base, _REGULATOR_SPACE, f"masters.{name}.regulator.base")
         for name, master in board.masters.items()
@@ -57,6 +50,27 @@ def check_board(board: "Board") -> "Board":
     clocks.append(_Span(board.fabric.clock_control, 4, "fabric.clock_control"))
     _check_apart(clocks, "addresses", hex)
     return board
+
+
+def _with_vsock_interrupt(board: "Board") -> "Board":
+    """A file that names none gets lines of the fabric that nothing else in it has."""
+    if "vsock_interrupt" in board.gic.model_fields_set:
+        return board
+    taken = {line for span in _interrupts(board) for line in range(span.first, span.last + 1)}
+    free = _FABRIC_INTERRUPTS - taken
+    for first in range(board.gic.vsock_interrupt, min(_FABRIC_INTERRUPTS) - 1, -1):
+        if free.issuperset(range(first, first + board.cpu.cores)):
+            gic = board.gic.model_copy(update={"vsock_interrupt": first})
+            return board.model_copy(update={"gic": gic})
+    return board
+
+
+def _interrupts(board: "Board") -> Iterator[_Span]:
+    for name, master in board.masters.items():
+        yield _Span(master.interrupt, master.channels, f"masters.{name}.interrupt")
+    yield _Span(board.r5.ttc.interrupt, _TTC_COUNTERS, "r5.ttc.interrupt")
+    yield _Span(board.r5.ipi.interrupt, 1, "r5.ipi.interrupt")
+    yield _Span(board.r5.a53_ipi.interrupt, 1, "r5.a53_ipi.interrupt")
 
 
 def _register_blocks(board: "Board") -> Iterator[_Span]:

@@ -1,5 +1,6 @@
 """The `jostle` command. An error is one line; the status is 2 for bad input, 1 for a failed run."""
 
+import errno
 import io
 import signal
 import sys
@@ -24,6 +25,8 @@ from jostle.commands.run import reproduce, run
 from jostle.commands.search import hunt, tune
 from jostle.commands.selftest import selftest
 from jostle_analysis.errors import InputError, JostleError
+
+_KEPT_OF_A_MESSAGE = 1000  # at each end, where the cause and the cure are, if it quotes much
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(doctor)
@@ -59,10 +62,24 @@ def main() -> NoReturn:
     except typer.TyperException as error:
         _fail(f"{error.format_message().rstrip('.')}; see --help", InputError.exit_status)
     except OSError as error:
-        _fail(": ".join(str(part) for part in (error.filename, error.strerror or error) if part), 1)
+        _fail(_in_words(error), 1)
+    except MemoryError:
+        _fail("out of memory; free some, or ask for less at a time", 1)
+    except RecursionError:
+        _fail("a file is nested too deeply; flatten or restore it", InputError.exit_status)
+
+
+def _in_words(error: OSError) -> str:
+    cause = ": ".join(str(part) for part in (error.filename, error.strerror or error) if part)
+    if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return cause
+    place = "there" if error.filename else "for the output, in TMPDIR and in Jostle's cache"
+    return f"{cause}; make room {place}, and repeat the command"
 
 
 def _fail(message: str, status: int) -> NoReturn:
+    if len(message) > 2 * _KEPT_OF_A_MESSAGE:
+        message = f"{message[:_KEPT_OF_A_MESSAGE]} ... {message[-_KEPT_OF_A_MESSAGE:]}"
     printable = "".join(char if char.isprintable() else " " for char in message)
     typer.echo(f"jostle: {printable}", err=True)
     sys.exit(status)

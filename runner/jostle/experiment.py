@@ -1,6 +1,8 @@
 """The experiment file. docs/experiments.md describes its keys."""
 
+import os
 import re
+import shlex
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -23,15 +25,20 @@ from jostle.schema import (
     Table,
     Whole,
     choose,
+    find_file,
     fold,
     one_of,
     printer_of,
+    read_toml,
+    spelt_as,
     within,
 )
 from jostle.smmu import SmmuSettings
 from jostle.sources import ROOT
+from jostle_analysis.errors import InputError
 from jostle_analysis.result import SOLO, STUDIES
 
+_LONGEST_STEM = 200
 VM = "vm"
 FAMILY_TABLES = (
     "smmu",
@@ -177,6 +184,33 @@ class Experiment(Model):
         except ValueError as error:
             raise ValueError(f"scenarios: {error}") from None
         return self
+
+
+def find_experiment(name: str) -> Path:
+    """A built-in one by its name, or the user's own by its path."""
+    is_gang = spelt_as(name, built_in_gangs()) and not Path(name).is_file()
+    if not is_gang:
+        path = find_file(name, built_in_experiments(), "experiment")
+        table = read_toml(path)
+        is_gang = spelt_as("tasks", table) and not spelt_as("victim", table)
+    if is_gang:
+        raise InputError(f"{name} is a gang file; run it with jostle gang {shlex.quote(name)}")
+    # The stem names a folder and figures, and stands in pages and tables.
+    stem = os.fsencode(path.stem)
+    if (
+        stem in (b".", b"..")
+        or len(stem) > _LONGEST_STEM
+        or stem.decode(errors="replace") != path.stem
+    ):
+        raise InputError(
+            f"{path.stem!r} cannot name an experiment; give the file a name of up to "
+            f"{_LONGEST_STEM} bytes of UTF-8"
+        )
+    return path
+
+
+def built_in_gangs() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(ROOT.glob("benchmarks/*/gangs/*.toml"))}
 
 
 def built_in_experiments() -> dict[str, Path]:

@@ -109,10 +109,13 @@ def _can_have(task: Task, ending: str) -> bool:
 def store(folder: Path, outcome: Outcome) -> Path:
     """The log goes last, since it is what marks a point as finished. Returns its path."""
     place = folder, outcome.task.experiment, outcome.task.point.number
-    _set_log_aside(folder, outcome)
-    for ending, content in outcome.attachments.items():
-        write_atomically(raw_path(*place, ending), content)
-    if reason := outcome.lost or outcome.failure:
+    reason = outcome.lost or outcome.failure
+    # A finished point runs again for a waveform or a capture. If that fails, it stays finished.
+    if not (reason and _is_finished(folder, outcome.task, (), retry_voids=True)):
+        _set_log_aside(folder, outcome)
+        for ending, content in outcome.attachments.items():
+            write_atomically(raw_path(*place, ending), content)
+    if reason:
         write_atomically(raw_path(*place, LOST), reason + "\n")
         write_atomically(raw_path(*place, _FAILED_LOG), outcome.log)
         return raw_path(*place, _FAILED_LOG)

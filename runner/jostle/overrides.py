@@ -1,10 +1,9 @@
 """Dotted keys, as `--set`, sweeps and cases use them to reach into an experiment or a board."""
 
-import tomllib
 from collections.abc import Mapping
 from typing import Any
 
-from jostle.schema import Table, UnknownKeyError, fold, spelt_as, suggest
+from jostle.schema import Table, UnknownKeyError, fold, load_toml, spelt_as, suggest
 from jostle_analysis.errors import InputError
 
 _DEEPEST_KEY = 8
@@ -15,15 +14,16 @@ def parse_assignment(text: str) -> tuple[str, Any]:
     key, equals, value = text.partition("=")
     if not equals or not key.strip() or not value.strip():
         raise InputError(f"--set {text!r} is not KEY=VALUE; write it as in victim.pages=32")
-    return key.strip(), _parse_value(value.strip())
+    return key.strip(), _parse_value(value.strip(), f"--set {key.strip()}")
 
 
-def _parse_value(text: str) -> Any:
+def _parse_value(text: str, origin: str) -> Any:
     try:
-        return tomllib.loads(f"value = {text}")["value"]
-    except (ValueError, RecursionError):
+        table = load_toml(f"value = {text}", origin)
+        return table["value"] if len(table) == 1 else text  # a second line is no further key
+    except ValueError:
         if "," in text or text.startswith("["):
-            return [_parse_value(part.strip()) for part in text.strip("[]").split(",")]
+            return [_parse_value(part.strip(), origin) for part in text.strip("[]").split(",")]
         return text
 
 

@@ -18,7 +18,7 @@ from jostle.insertions import insert, read_insertions
 from jostle.schema import Model, read_toml, validate
 from jostle.sources import ROOT
 from jostle_analysis.errors import InputError
-from jostle_analysis.files import write_atomically
+from jostle_analysis.files import partial_of, write_atomically
 
 JOURNAL = ".jostle-patch.json"
 
@@ -152,8 +152,11 @@ def _checked_journal(checkout: Path) -> _Journal:
 
 def _restore(checkout: Path, journal: _Journal) -> None:
     for name, change in journal.changes.items():
+        with suppress(OSError):
+            partial_of(checkout / name).unlink()
         if change.original is not None:
-            _write(checkout / name, change.original)
+            if _read(checkout / name) != change.original:  # on a full disk, no write is for free
+                _write(checkout / name, change.original)
             continue
         with suppress(OSError):  # the folders go as far as they are empty
             (checkout / name).unlink(missing_ok=True)
@@ -167,10 +170,7 @@ def _read(path: Path) -> bytes | None:
 
 
 def _write(path: Path, content: bytes) -> None:
-    mode = path.stat().st_mode if path.exists() else None
-    write_atomically(path, content)
-    if mode is not None:
-        path.chmod(mode)
+    write_atomically(path, content, path.stat().st_mode if path.exists() else None)
 
 
 def _hash(content: bytes | None) -> str:

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from jostle.board import Board, built_in_boards
-from jostle.board_base import family_key
+from jostle.board_base import DEFAULT_FAMILY, family_key
 from jostle.computation import Computation, ComputationDraft
-from jostle.experiment import built_in_experiments
+from jostle.experiment import built_in_experiments, find_experiment
 from jostle.flow_file import is_flow_file
-from jostle.hypervisors import Hypervisor
+from jostle.hypervisors import NATIVE, Hypervisor
 from jostle.hypervisors.layout import point_layout
 from jostle.overrides import parse_assignment
 from jostle.schema import (
@@ -74,6 +74,7 @@ class Choices:
     """What keeps the board's last core from the experiment, if anything does."""
     family: str | None = None
     """The only family of boards that the run can reach, if it cannot reach all."""
+    hypervisor: str = NATIVE
 
 
 def built_in_papers() -> dict[str, Paper]:
@@ -140,7 +141,7 @@ def board_file(experiment: Path, chosen: str | None) -> Path:
 
 
 def _request(names: Sequence[str], choices: Choices) -> Request:
-    paths = [find_file(name, built_in_experiments(), "experiment") for name in names]
+    paths = [find_experiment(name) for name in names]
     paths = list(dict.fromkeys(each for path in paths for each in [path, *_included(path)]))
     drafts = [ComputationDraft.read(path) or read_draft(path, choices.board) for path in paths]
     if choices.full:
@@ -179,6 +180,11 @@ def read_draft(path: Path, chosen_board: str | None) -> Draft:
 
 def sweep_of(draft: Draft, choices: Choices) -> Sweep:
     sweep = expand(draft, choices.seed)
+    if choices.hypervisor != NATIVE and sweep.family != DEFAULT_FAMILY:
+        raise InputError(
+            f"the board {sweep.points[0].board.name} has no hypervisor; "
+            f"leave out --hypervisor {choices.hypervisor}"
+        )
     if choices.core_keeper is None:
         return sweep
     key, left = f"{BOARD}.cpu.cores", Board.of(sweep.points[0].board).cores - 1

@@ -4,6 +4,7 @@ with units, and errors that name the key and the nearest valid choice."""
 import re
 import tomllib
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
@@ -24,7 +25,14 @@ from jostle_analysis.errors import InputError
 from jostle_analysis.units import Dimension, format_quantity, parse_quantity
 
 MAX_FILE_BYTES = 2**20
+MAX_DEPTH = 32
+MAX_KEYS = 2048
 FORMAT = 1
+
+# tomllib takes memory by the square of a key's parts, so this is sought before it runs.
+_ENDLESS_KEY = re.compile(
+    r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){64}""", re.ASCII
+)
 
 Table = dict[str, Any]
 ModelType = TypeVar("ModelType", bound=BaseModel)
@@ -203,19 +211,41 @@ def read_text(path: Path) -> str:
         raise InputError(f"cannot read {path}: {error.strerror}; check the path") from None
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from None
+    except ValueError:
+        raise InputError(f"{str(path)!r} cannot be a file's name; check the path") from None
+
+
+def load_toml(text: str, origin: str) -> Table:
+    """The one place that holds TOML to the limits. Bad syntax is a ValueError."""
+    if not _ENDLESS_KEY.search(text):
+        with suppress(RecursionError):
+            if _depth(table := tomllib.loads(text), origin) <= MAX_DEPTH:
+                return table
+    raise InputError(f"{origin} is nested too deeply, beyond {MAX_DEPTH} levels; flatten it")
+
+
+def _depth(value: object, origin: str) -> int:
+    """It checks sizes on the way."""
+    if isinstance(value, int) and value.bit_length() > 64:
+        raise InputError(f"{origin} has a number of more than 64 bits; correct it")
+    if isinstance(value, dict):
+        if len(value) > MAX_KEYS:
+            raise InputError(f"{origin} has a table over the limit of {MAX_KEYS} keys; split it")
+        value = list(value.values())
+    if not isinstance(value, list):
+        return 0
+    return 1 + max((_depth(each, origin) for each in value), default=0)
 
 
 def parse_toml(text: str, origin: str) -> Table:
     try:
-        return tomllib.loads(text)
+        return load_toml(text, origin)
     except ValueError as error:
         place = re.search(r"at line (\d+)", str(error))
         line = text.split("\n")[int(place[1]) - 1 if place else -1].strip(" \r")
         is_bare = re.search(r"[=\[,] *(?!true|false|0x)[\d.]* ?[A-Za-z]", line.partition("#")[0])
         cure = 'a word or a unit needs quotes, as in "4KiB"' if is_bare else "correct that line"
         raise InputError(f"{origin} is not valid TOML: {error} in {line[:60]!a}; {cure}") from None
-    except RecursionError:
-        raise InputError(f"{origin} is nested too deeply; flatten it") from None
 
 
 def read_toml(path: Path) -> Table:

@@ -105,3 +105,13 @@ def test_each_patch_only_adds_to_files_that_it_checks(jostle, tmp_path, name):
     assert ours.description.commit in jostle("patch", name, ".", status=2)
     assert "no patch to undo" in jostle("patch", name, ".", "--undo", status=2)
     assert not any(tmp_path.iterdir())
+
+
+def test_undoing_a_patch_that_was_killed_needs_no_room(ours, checkout, monkeypatch):
+    before = contents(checkout)
+    patch.apply(ours, checkout, {})
+    (checkout / "run.sh").write_bytes(SCRIPT)
+    (checkout / "src/abi.h").rename(checkout / "src/abi.h.partial")
+    monkeypatch.setattr(patch, "write_atomically", None)
+    patch.undo(checkout)
+    assert contents(checkout) == before

@@ -4,6 +4,7 @@
 #include <iomanip>
 
 #include "kernel/bits.hpp"
+#include "kernel/stop.hpp"
 
 namespace jostle {
 namespace {
@@ -73,7 +74,9 @@ void Ila::write() const {
                  << rows_[row][index];
         }
     }
-    file << '\n';
+    if (!(file << '\n' << std::flush)) {
+        give_up_writing(path_);
+    }
 }
 
 } // namespace jostle

@@ -1,11 +1,40 @@
 #include "fabric/rtl_block.hpp"
 
+#include <cerrno>
+
 #include <verilated_vcd_c.h>
 
 #include "fabric/empty_fabric.hpp"
 #include "kernel/bits.hpp"
+#include "kernel/stop.hpp"
 
 namespace jostle {
+namespace {
+
+// Verilator says nothing if it cannot open the file, and deadlocks if it cannot write to it.
+class WaveformFile : public VerilatedVcdFile {
+public:
+    bool open(const std::string &path) override {
+        path_ = path;
+        if (!VerilatedVcdFile::open(path)) {
+            give_up_writing(path_);
+        }
+        return true;
+    }
+
+    ssize_t write(const char *bytes, ssize_t length) override {
+        const ssize_t written = VerilatedVcdFile::write(bytes, length);
+        if (written < 0 && errno != EINTR && errno != EAGAIN) {
+            give_up_writing(path_);
+        }
+        return written;
+    }
+
+private:
+    std::string path_;
+};
+
+} // namespace
 
 template <typename Pins>
 RtlBlock<Pins>::RtlBlock(std::string name, std::uint32_t base, ClockRate rate, SlavePort &port,
@@ -80,7 +109,8 @@ void RtlBlock<Pins>::power_up() {
     pins_->aresetn = pins_->s_axil_rready = pins_->s_axil_bready = true;
     pins_->s_axil_wstrb = 0xF;
     if (!outputs_.waveform.empty()) {
-        waveform_ = std::make_unique<VerilatedVcdC>();
+        waveform_file_ = std::make_unique<WaveformFile>();
+        waveform_ = std::make_unique<VerilatedVcdC>(waveform_file_.get());
         pins_->trace(waveform_.get(), 1);
         waveform_->open(outputs_.waveform.c_str());
     }

@@ -9,6 +9,7 @@
 #include "fabric/slave_port.hpp"
 
 class VerilatedVcdC;
+class VerilatedVcdFile;
 
 namespace jostle {
 
@@ -52,6 +53,7 @@ private:
     BlockOutputs outputs_;
     VerilatedContext context_;
     std::unique_ptr<Pins> pins_;
+    std::unique_ptr<VerilatedVcdFile> waveform_file_;
     std::unique_ptr<VerilatedVcdC> waveform_;
     std::optional<Clock> clock_; // none while it is stopped
     std::uint64_t cycle_ = 0;

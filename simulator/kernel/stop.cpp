@@ -1,9 +1,12 @@
 #include "kernel/stop.hpp"
 
+#include <cerrno>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <iostream>
 #include <sstream>
+#include <utility>
 
 #include <nlohmann/json.hpp>
 
@@ -15,7 +18,7 @@ std::vector<std::function<void()>> flushes;
 std::function<void()> rebooter;
 
 [[noreturn]] void leave(int status) {
-    for (const auto &flush : flushes) {
+    for (const auto &flush : std::exchange(flushes, {})) {
         flush();
     }
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
@@ -50,6 +53,13 @@ void stop(const std::string &cause, std::vector<Witness> witnesses) {
 
 void power_off() {
     leave(EXIT_SUCCESS);
+}
+
+void give_up_writing(const std::string &path) {
+    const std::string cause = "cannot write " + path + ": " + std::strerror(errno);
+    flushes.clear();
+    core_locator = nullptr;
+    stop(cause + "; make room there, and repeat the command");
 }
 
 void on_reset(std::function<void()> reboot) {

@@ -28,6 +28,8 @@ void before_exit(std::function<void()> flush);
 // Writes one line of JSON to stderr and exits with status 1.
 [[noreturn]] void stop(const std::string &cause, std::vector<Witness> witnesses = {});
 [[noreturn]] void power_off();
+// A stop for a file that cannot be written, by errno. It flushes nothing, so a flush may call it.
+[[noreturn]] void give_up_writing(const std::string &path);
 
 // A system reset boots the board afresh if `reboot` is set, and otherwise ends the run: with a
 // stop if it has a `cause`, and else as a power-off, since the guest asked for it.

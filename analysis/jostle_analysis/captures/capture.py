@@ -15,7 +15,7 @@ Integers = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 Values = NDArray[Any]
 
-BIT_RANGE = re.compile(r"\s*\[(\d+)(?::(\d+))?\]$")
+BIT_RANGE = re.compile(r"\s*\[(\d{1,40})(?::(\d{1,40}))?\]$")
 
 
 def without_range(name: str) -> str:

@@ -12,6 +12,8 @@ MAX_VCD_BYTES = 256 * MIB
 MAX_TEXT_BYTES = 64 * MIB
 MAX_SAMPLES = 1 << 24
 MAX_CELLS = 1 << 28
+MAX_BITS = 1 << 20
+MAX_SCOPES = 256
 
 
 def check_size(name: object, size: int, limit: int) -> None:
@@ -28,6 +30,18 @@ def check_samples(name: object, samples: int) -> None:
             f"{name} spans {samples:,} samples and the limit is {MAX_SAMPLES:,}; "
             "record a shorter stretch"
         )
+
+
+def check_width(name: object, bits: int) -> None:
+    if bits > MAX_BITS:
+        raise InputError(
+            f"{name} has a signal of {bits:,} bits and the limit is {MAX_BITS:,}; leave it out"
+        )
+
+
+def has_plain_name(path: Path) -> bool:
+    """The readers that are written in Rust cannot open a file whose name is not UTF-8."""
+    return str(path).isprintable()
 
 
 def check_table(name: object, rows: int, columns: int) -> None:

@@ -44,7 +44,8 @@ def read_capture(
         capture = vcd.read_vcd(path, clock_signal, clock_hz)
     else:
         files.check_size(path, size, files.MAX_CSV_BYTES)
-        capture = ila_csv.read_ila_csv(str(path), path, head, radix)
+        content = path if files.has_plain_name(path) else path.read_bytes()
+        capture = ila_csv.read_ila_csv(str(path), content, head, radix)
     return replace(capture, clock_hz=clock_hz or capture.clock_hz)
 
 

@@ -18,7 +18,7 @@ from jostle_analysis.captures.cells import (
     chosen_radix,
     plain_digits,
 )
-from jostle_analysis.captures.files import HEAD_BYTES, as_text, check_table
+from jostle_analysis.captures.files import HEAD_BYTES, as_text, check_table, check_width
 from jostle_analysis.errors import InputError
 
 IN_BUFFER, IN_WINDOW, TRIGGER, GAP = "sample in buffer", "sample in window", "trigger", "gap"
@@ -85,10 +85,14 @@ def _find_layout(source: str, head: bytes) -> _Layout:
     separator = max(_SEPARATORS, key=lines[header].count)
 
     def cells(line: str) -> list[str]:
-        row = next(csv.reader([line.strip("\r")], delimiter=separator, skipinitialspace=True), [])
-        return [cell.strip() for cell in row]
+        rows = csv.reader([line.strip("\r")], delimiter=separator, skipinitialspace=True)
+        try:
+            return [cell.strip() for cell in next(rows, [])]
+        except csv.Error as error:
+            raise _malformed(source, error) from None
 
     names = cells(lines[header])
+    check_width(source, max(map(_width, names)))
     radices = [""] * len(names)
     first_data = header + 1
     for line in lines[first_data:]:
@@ -99,6 +103,11 @@ def _find_layout(source: str, head: bytes) -> _Layout:
             break
         first_data += 1
     return _Layout(names, radices, separator, line_end, first_data)
+
+
+def _malformed(source: str, error: Exception) -> InputError:
+    reason = str(error).splitlines()[0]
+    return InputError(f"{source} is not well-formed CSV ({reason}); export it again")
 
 
 def _width(name: str) -> int:
@@ -151,8 +160,7 @@ def _read_table(
             filled = pl.exclude("line").cast(pl.String).str.strip_chars().fill_null("") != ""
             table = whole.with_columns(texts.get_columns()).filter(pl.any_horizontal(filled))
     except pl.exceptions.PolarsError as error:
-        reason = str(error).splitlines()[0]
-        raise InputError(f"{source} is not well-formed CSV ({reason}); export it again") from error
+        raise _malformed(source, error) from error
 
     last_column = table[str(max(index for index, name in enumerate(layout.names) if name))]
     if last_column.null_count() == 1 and last_column[-1] is None:

@@ -15,13 +15,20 @@ import numpy as np
 import pywellen  # type: ignore[import-untyped]
 
 from jostle_analysis.captures.capture import Capture, Integers, Probe, Values, integer_array
-from jostle_analysis.captures.files import MIB, check_samples
+from jostle_analysis.captures.files import (
+    MAX_SCOPES,
+    MIB,
+    check_samples,
+    check_width,
+    has_plain_name,
+)
 from jostle_analysis.errors import InputError
 
 KEYWORD = re.compile(rb"\$(date|version|timescale|comment|scope|var)\s")
 _MARKERS = ("_TRIGGER", "_WINDOW", "_GAP")
 _CLOCK_NAME = re.compile(r"(?<![a-z])[a-z]?(clk|clock)(_?(\d+|i|in))?$", re.IGNORECASE)
 _TIMESTAMP = re.compile(rb"[\r\n][ \t]*#(\d+)")
+_DECLARATION = re.compile(rb"\$(scope|upscope)\s|\$var\s+\w+\s+(\d{1,40})")
 _NO_SAMPLES = np.zeros(0, np.int64)
 
 
@@ -52,8 +59,10 @@ class _Trace(Probe):
 
 def read_vcd(path: Path, clock_signal: str | None, clock_hz: float | None) -> Capture:
     data = path.read_bytes()
+    _check_declarations(path, data)
     waveform, variables = _load(path, data)
-    last_time = _last_timestamp(data)
+    if (last_time := _last_timestamp(data)) >= 2**63:
+        raise _malformed(path, "a time is beyond 63 bits")
     from_ila = {"_TRIGGER", "_WINDOW"} <= {variable.name for variable in variables}
     traces = [_trace(variable, from_ila) for variable in variables if variable.bitwidth]
     details: dict[str, int | str] = {"variables": len(variables), "last_timestamp": last_time}
@@ -62,6 +71,8 @@ def read_vcd(path: Path, clock_signal: str | None, clock_hz: float | None) -> Ca
         return _sample_each_tick(unsampled, traces, last_time)
 
     scale = waveform.timescale
+    if scale and not scale.factor:
+        raise _malformed(path, "its timescale is 0")
     ticks_per_second = 10.0 ** -scale.unit.to_exponent() / scale.factor if scale else None
     if clock := _find_clock(unsampled, traces, clock_signal):
         edges = clock.edges(+1)
@@ -151,11 +162,21 @@ def _last_timestamp(data: bytes) -> int:
     return int(stamps[-1]) if stamps else -1
 
 
+def _check_declarations(path: Path, data: bytes) -> None:
+    """Before pywellen reads them, since it ends the process if it runs out of memory."""
+    depth, end = 0, data.find(b"$enddefinitions")
+    for match in _DECLARATION.finditer(data, 0, len(data) if end < 0 else end):
+        check_width(path, int(match[2] or 0))
+        depth += (match[1] == b"scope") - (match[1] == b"upscope")
+        if depth > MAX_SCOPES:
+            raise InputError(f"{path} nests scopes beyond the limit of {MAX_SCOPES}; dump fewer")
+
+
 def _load(path: Path, data: bytes) -> tuple[Any, list[Any]]:
     start = keyword.start() if (keyword := KEYWORD.search(data)) else 0
     with tempfile.TemporaryDirectory() as folder, _native_output() as output:
         readable = path
-        if start or b"\n" not in data:
+        if start or b"\n" not in data or not has_plain_name(path):
             # pywellen wants a keyword first, and sees no changes in lines that end in CR alone.
             readable = Path(folder) / "dump.vcd"
             readable.write_bytes(data[start:].replace(b"\r", b"\n"))

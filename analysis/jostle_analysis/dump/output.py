@@ -10,6 +10,7 @@ from rich.text import Text
 
 from jostle_analysis.dump.report import Cell, Report, Table
 from jostle_analysis.errors import InputError
+from jostle_analysis.files import replacing
 
 _FORMULA_START = r"^([=+\-@\t\r])"
 
@@ -34,7 +35,8 @@ def save_report(report: Report, folder: Path) -> list[str]:
         for stem, frame in report.data():
             # The apostrophe keeps a spreadsheet from running a name as a formula.
             inert = frame.with_columns(pl.col(pl.String).str.replace(_FORMULA_START, "'${1}"))
-            inert.write_csv(folder / f"{stem}.csv")
+            with replacing(folder / f"{stem}.csv") as file:
+                inert.write_csv(file)
             stems.append(stem)
         for stem, figure in report.figures():
             save(figure, folder, stem)

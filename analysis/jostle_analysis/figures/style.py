@@ -1,5 +1,6 @@
 """The one look of all figures. Series differ in shade, marker and dash, not by hue alone."""
 
+import warnings
 from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
@@ -75,6 +76,8 @@ def save(figure: Figure, folder: Path, name: str) -> None:
     """Writes NAME.pdf and NAME.png, with no date in them, so equal data give equal files."""
     for suffix, metadata in (("png", {}), ("pdf", {"CreationDate": None})):
         image = BytesIO()
-        figure.savefig(image, format=suffix, dpi=200, metadata=metadata)
+        with warnings.catch_warnings():  # a letter that the font lacks is drawn as a box
+            warnings.filterwarnings("ignore", r"(?s)Glyph \d+ .*missing from")
+            figure.savefig(image, format=suffix, dpi=200, metadata=metadata)
         figure.set_layout_engine(None)  # the layout takes longer than the drawing, so it is kept
         write_atomically(folder / f"{name}.{suffix}", image.getvalue())

@@ -23,7 +23,7 @@ def read_times(path: Path) -> Floats:
     times: list[float] = []
     for count, line in enumerate(as_text(path.read_bytes()).splitlines(), start=1):
         text = line.partition("#")[0].strip(" \t\"',;")
-        if re.fullmatch(r"(\d+\.?\d*|\.\d+)(e[-+]?\d{1,2})?", text, re.IGNORECASE):
+        if re.fullmatch(r"(\d+(\.\d*)?|\.\d+)(e[-+]?\d{1,2})?", text, re.IGNORECASE):
             times.append(float(text))
         elif text and (times or text[0].isdigit()):
             raise InputError(

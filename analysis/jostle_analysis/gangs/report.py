@@ -4,10 +4,11 @@ from pathlib import Path
 
 from jostle_analysis.account import Account, write_account
 from jostle_analysis.errors import InputError
+from jostle_analysis.files import in_turn
 from jostle_analysis.gangs.case_study import account_of_study
 from jostle_analysis.gangs.run import RECORD
 from jostle_analysis.gangs.supervision import account_of_run
-from jostle_analysis.result import GANG, MANIFEST, read_manifest
+from jostle_analysis.result import GANG, MANIFEST, START_AFRESH, read_manifest
 
 
 def numbered_runs(folder: Path) -> list[Path]:
@@ -26,12 +27,13 @@ def read_account(folder: Path) -> Account:
         else:
             raise InputError(f"{folder} has no whole run; run jostle gang again")
     except (KeyError, TypeError) as error:
-        raise InputError(f"{folder / MANIFEST} lacks {error}; restore it, or run again") from None
+        raise InputError(f"{folder / MANIFEST} lacks {error}; {START_AFRESH}") from None
     account.findings = {"label": manifest["label"]} | account.findings
     return account
 
 
 def write_gang_report(folder: Path) -> Account:
-    account = read_account(folder)
-    write_account(folder, account, read_manifest(folder))
+    with in_turn(folder / MANIFEST):
+        account = read_account(folder)
+        write_account(folder, account, read_manifest(folder))
     return account

@@ -74,4 +74,5 @@ def conclude(result: ExperimentResult) -> Conclusions:
         caveats(result) + [sentence for part in parts for sentence in part.answer],
         {name: value for part in parts for name, value in part.findings.items()},
         [exhibit for part in parts for exhibit in part.exhibits],
+        parts[0].failure,
     )

@@ -18,6 +18,8 @@ class Conclusions:
     answer: list[str]
     findings: dict[str, Any] = field(default_factory=dict)
     exhibits: list[Exhibit] = field(default_factory=list)
+    failure: str | None = None
+    """What it found that must fail the command."""
 
 
 def captioned(caption: str, figures: Iterable[Figure]) -> list[Exhibit]:

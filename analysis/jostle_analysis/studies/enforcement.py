@@ -13,7 +13,7 @@ _COUNTS = "passed", "blocked", "at_an_edge", "wrapping", "refused_rules"
 
 def on_the_block(result: ExperimentResult) -> Conclusions:
     answer, tallies = _tally(result.having("leaks"), "")
-    return Conclusions(answer, {"block_trials": tallies})
+    return Conclusions(answer, {"block_trials": tallies}, failure=_failure(tallies))
 
 
 def through_firmware(result: ExperimentResult) -> Conclusions:
@@ -30,7 +30,15 @@ def through_firmware(result: ExperimentResult) -> Conclusions:
             f"Case {number}, a write that the rule {rule}: the buffer holds {word:08X}, and the "
             f"log {' '.join(f'{each:08X}' for each in log)}."
         )
-    return Conclusions(answer, {"firmware_trials": tallies} | cases)
+    return Conclusions(answer, {"firmware_trials": tallies} | cases, failure=_failure(tallies))
+
+
+def _faults(count: dict[str, int]) -> str:
+    return ", ".join(f"{count[name]:,} {name.replace('_', ' ')}" for name in _FAULTS if count[name])
+
+
+def _failure(count: dict[str, int]) -> str | None:
+    return f"the bridge broke its rules, with {faults}" if (faults := _faults(count)) else None
 
 
 def _tally(points: Sequence[Point], prefix: str) -> tuple[list[str], dict[str, int]]:
@@ -39,8 +47,7 @@ def _tally(points: Sequence[Point], prefix: str) -> tuple[list[str], dict[str, i
         for name in (*_FAULTS, *_COUNTS)
     }
     count["trials"] = count["passed"] + count["blocked"]
-    faults = [f"{count[name]:,} {name.replace('_', ' ')}" for name in _FAULTS if count[name]]
-    verdict = ", ".join(faults) or "no leak, no false block, and no wrong log or verdict"
+    verdict = _faults(count) or "no leak, no false block, and no wrong log or verdict"
     return [
         f"{count['trials']:,} random trials show {verdict}.",
         f"The rules allowed {count['passed']:,} of them. {count['at_an_edge']:,} lay at a window's "

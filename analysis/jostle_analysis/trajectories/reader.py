@@ -17,8 +17,9 @@ _KITTI_COLUMNS = 12
 _LEAST_NANOSECONDS = 1e17  # as a date, 1973
 _MOST_SECONDS = 1e11
 _FARTHEST = 1e12
+_LONGEST_HEADER = 8192
 _LAYOUT = "a pose is: time x y z and a quaternion"
-_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
+_NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
 _NAMES = (
     re.compile(r"time(_?stamp)?|stamp|t"),
     *(re.compile(rf"(t|p_?|pos_|position[._]|p_rs_r_)?{axis}") for axis in "xyz"),
@@ -70,6 +71,8 @@ def _is_pose(cells: list[str]) -> bool:
 
 def _named_columns(line: str) -> list[int] | None:
     """Where a header has the time, x, y and z."""
+    if len(line) > _LONGEST_HEADER:
+        return None
     names = _cells(re.sub(r"\s*[\[(].*?[\])]|[#%]", "", line).casefold())
     found = [[n for n, name in enumerate(names) if wanted.fullmatch(name)] for wanted in _NAMES]
     return [places[0] for places in found] if all(found) else None

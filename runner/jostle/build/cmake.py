@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import shutil
 import subprocess
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -12,6 +13,10 @@ from filelock import FileLock
 from jostle.sources import ROOT, cache_folder
 from jostle_analysis.errors import JostleError
 from jostle_analysis.files import write_atomically
+
+_CONFIGURED = "configured"
+_NO_ROOM = re.compile("No space left on device|Disk quota exceeded")
+_LEAST_ROOM = 2**22  # CMake does not say when a write has failed
 
 
 def digest(*parts: str | bytes) -> str:
@@ -53,8 +58,9 @@ def _generate_registers(generated: Path) -> None:
 def run_build(
     source: Path, folder: Path, options: Mapping[str, str | Path], what: str, target: str = "all"
 ) -> None:
-    configured = folder / "configured"
-    if not configured.exists():
+    configured = folder / _CONFIGURED
+    if not (configured.exists() and (folder / "build.ninja").exists()):
+        _forget_configuration(folder)
         definitions = {"GENERATED_DIR": folder / "generated", **options}
         flags = [f"-D{name}={value}" for name, value in definitions.items()]
         command = ["cmake", "-GNinja", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", *flags]
@@ -63,13 +69,35 @@ def run_build(
     _run(["ninja", "-C", str(folder), target], folder, what)
 
 
+def _forget_configuration(folder: Path) -> None:
+    """CMake and Verilator go on trusting what they wrote before a kill, or onto a full disk."""
+    for name in _CONFIGURED, "CMakeCache.txt":
+        (folder / name).unlink(missing_ok=True)
+    for files in (*folder.glob("CMakeFiles"), *folder.glob("*/CMakeFiles")):
+        if not (files.parent / "CMakeCache.txt").exists():  # or it is a build of its own
+            shutil.rmtree(files, ignore_errors=True)
+
+
 def _run(command: list[str], folder: Path, what: str) -> None:
-    outcome = subprocess.run(
-        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace", check=False
-    )
-    if outcome.returncode != 0:
-        log = folder / "build.log"
-        write_atomically(log, outcome.stdout)
-        first = re.search(r"^.*(error:|undefined reference|Error).*$", outcome.stdout, re.MULTILINE)
-        cause = first[0].strip() if first else f"{command[0]} failed"
-        raise JostleError(f"cannot build {what}: {cause}; the whole log is {log}")
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace"
+    ) as tool:
+        try:
+            output = tool.communicate()[0]
+        except KeyboardInterrupt:
+            tool.terminate()  # killed, Ninja would leave its compilers at work in the folder
+            tool.communicate()
+            raise
+    if tool.returncode == 0:
+        return
+    if _NO_ROOM.search(output) or shutil.disk_usage(folder).free < _LEAST_ROOM:
+        _forget_configuration(folder)
+        raise JostleError(
+            f"cannot build {what}: a disk is full; make room in {cache_folder()} and in TMPDIR, "
+            "or set JOSTLE_CACHE to another folder"
+        )
+    log = folder / "build.log"
+    write_atomically(log, output)
+    first = re.search(r"^.*(error:|undefined reference|Error).*$", output, re.MULTILINE)
+    cause = first[0].strip() if first else f"{command[0]} failed"
+    raise JostleError(f"cannot build {what}: {cause}; the whole log is {log}")

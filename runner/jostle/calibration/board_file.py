@@ -15,6 +15,7 @@ from jostle.calibration.calibrate import Calibration
 from jostle.overrides import flatten
 from jostle.schema import find_file, parse_toml, read_text, spelt_as, validate
 from jostle_analysis.errors import InputError
+from jostle_analysis.files import write_atomically
 from jostle_analysis.result import MANIFEST, Result
 
 
@@ -75,9 +76,7 @@ def check_is_free(path: Path) -> None:
 
 def write_new(path: Path, text: str) -> None:
     check_is_free(path)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("x", encoding="utf-8", newline="") as file:
-        file.write(text)
+    write_atomically(path, text)
 
 
 def _the_run(result: Result) -> str:

@@ -78,8 +78,10 @@ def _gate(checks: list["Check"], percent: float, junit: Path | None) -> None:
     from jostle_analysis.files import write_atomically
     from jostle_analysis.gate import as_junit
 
-    if junit:
-        write_atomically(junit, as_junit(checks))
+    if junit and junit.exists() and not junit.is_file():  # a pipe or a device is not replaced
+        junit.write_bytes(as_junit(checks))
+    elif junit:
+        write_atomically(junit.resolve(), as_junit(checks))
     say()
     failed = [check for check in checks if check.failed]
     for check in failed:

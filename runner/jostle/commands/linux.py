@@ -26,9 +26,9 @@ class LinuxOptions:
         from tomlkit import string
 
         from jostle.board_base import family_key
-        from jostle.experiment import built_in_experiments
+        from jostle.experiment import find_experiment
         from jostle.request import board_file
-        from jostle.schema import find_file, fold, read_toml
+        from jostle.schema import fold, read_toml
 
         assignments = []
         if self.ssh is not None:
@@ -37,7 +37,7 @@ class LinuxOptions:
             text = string(self.command).as_string()
             assignments.append(f'victim={{ kind = "command", command = {text} }}')
         if assignments:
-            path = find_file(experiment, built_in_experiments(), "experiment")
+            path = find_experiment(experiment)
             if fold(family_key(read_toml(board_file(path, choices.board)))) != "linux":
                 raise InputError("--ssh and --command are for a Linux board; add --board linux")
         return replace(choices, overrides=[*assignments, *choices.overrides])

@@ -23,8 +23,7 @@ def list_all(
     """Show the experiments, papers, gang files, boards, victims and stressors."""
     from jostle.board import built_in_boards
     from jostle.commands.terminal import print_table, say
-    from jostle.experiment import built_in_experiments
-    from jostle.gang.file import built_in_gangs
+    from jostle.experiment import built_in_experiments, built_in_gangs
     from jostle.request import built_in_papers
     from jostle.schema import read_toml
     from jostle.workloads import built_in_workloads

@@ -24,17 +24,21 @@ def new(
 
     from jostle.commands.terminal import say
     from jostle.sources import TEMPLATES
+    from jostle_analysis.files import write_atomically
 
     stem = Path(re.sub(r"\.(c|toml)$", "", name))
     _check_name(stem.name)
     files = {ending: stem.with_name(stem.name + ending) for ending in (".c", ".toml")}
     if taken := [path for path in files.values() if path.exists() or path.is_symlink()]:
         raise InputError(f"{taken[0]} exists already; choose another name")
-    stem.parent.mkdir(parents=True, exist_ok=True)
-    for ending, path in files.items():
-        template = Template((TEMPLATES / f"{kind}{ending}.j2").read_text())
-        with path.open("x") as file:
-            file.write(template.render(name=stem.name) + "\n")
+    try:
+        for ending, path in files.items():
+            template = Template((TEMPLATES / f"{kind}{ending}.j2").read_text())
+            write_atomically(path, template.render(name=stem.name) + "\n")
+    except BaseException:
+        for path in filter(Path.exists, files.values()):  # one alone would bar the next attempt
+            path.unlink()
+        raise
     command = shlex.join(["jostle", "run", str(files[".toml"])])
     say(f"Wrote {files['.c']} and {files['.toml']}. Try: {command}")
 

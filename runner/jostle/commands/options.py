@@ -65,7 +65,8 @@ class HostOptions:
     def choices(self, what: ChoiceOptions) -> "Choices":
         from jostle.hypervisors import CORE_KEEPERS
 
-        return replace(what.choices(), core_keeper=CORE_KEEPERS.get(self.hypervisor.value))
+        name = self.hypervisor.value
+        return replace(what.choices(), hypervisor=name, core_keeper=CORE_KEEPERS.get(name))
 
     def open(self) -> "Hypervisor | None":
         from jostle.hypervisors import open_hypervisor

@@ -94,6 +94,9 @@ def report_on(folder: Path) -> None:
         for sentence in written.tally():
             say(f"  {sentence}")
     say(f"Report: {folder / PAGE}")
+    for name, conclusions in written.conclusions.items():
+        if conclusions.failure:
+            raise JostleError(f"{name}: {conclusions.failure}; see {folder / PAGE}")
     if void := result.void_points():
         experiment, point = void[0]
         total = sum(len(each.points) for each in result.experiments.values())

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from jostle.board import Board, built_in_boards
 from jostle.build.firmware import board_header
-from jostle.experiment import built_in_experiments
+from jostle.experiment import find_experiment
 from jostle.flash.parts import Target
 from jostle.hypervisors import Hypervisor
 from jostle.hypervisors.layout import point_layout
@@ -85,5 +85,5 @@ def choose_payload(experiment: str | None, choices: Choices) -> Payload:
             "flash holds one; give those keys one value with --set"
         )
     pack_plan(sweep.points, 0)  # so that a dry run too refuses a plan that is too large
-    path = find_file(experiment, built_in_experiments(), "experiment")
+    path = find_experiment(experiment)
     return Payload(Target(boards[0], board_file(path, choices.board)), sweep.points)

@@ -11,6 +11,7 @@ from typing import Annotated, Any, NoReturn, Self
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
 from jostle.board import built_in_boards
+from jostle.experiment import built_in_gangs
 from jostle.families import read_board
 from jostle.families.linux.board import LinuxBoard
 from jostle.families.linux.survey import survey
@@ -31,7 +32,6 @@ from jostle.schema import (
     validate,
     within,
 )
-from jostle.sources import ROOT
 from jostle_analysis.errors import InputError
 from jostle_analysis.gangs.cases import DNN, DOS, GPU_LEVELS, SLAM
 from jostle_analysis.trajectories.error import ALIGNMENTS
@@ -229,10 +229,6 @@ class Source:
                 "on; use --set board=linux"
             )
         return board
-
-
-def built_in_gangs() -> dict[str, Path]:
-    return {path.stem: path for path in sorted(ROOT.glob("benchmarks/*/gangs/*.toml"))}
 
 
 def read_gang_file(name: str, overrides: Sequence[str] = (), full: bool = False) -> Source:

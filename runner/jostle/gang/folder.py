@@ -16,6 +16,7 @@ from jostle.gang.file import GangFile, Source, Study
 from jostle.gang.plan import Expander, LackingError, Plan, make_plan
 from jostle.gang.supervise import supervise
 from jostle.run import Progress
+from jostle_analysis.errors import InputError
 from jostle_analysis.files import write_atomically
 from jostle_analysis.gangs.cases import DNN, DOS, NOT_RUN, REFERENCE, Case, study_cases
 from jostle_analysis.gangs.report import numbered_runs
@@ -31,13 +32,20 @@ def run_gang_file(source: Source, folder: Path, progress: Progress) -> None:
         with TemporaryDirectory() as scenes:
             return _run_study(source, source.file.study, folder, Path(scenes), progress)
     progress("Building the supervisor", 0, 1)
-    last = max((int(run.name) for run in numbered_runs(folder)), default=0)
-    out = folder / "raw" / f"{last + 1:04}"
+    out = _next_run(folder)
     plan = make_plan(source, source.file, {"out": out})
     with _claimed(source, folder):
+        if out.exists():  # another command came and went while this one built
+            out = _next_run(folder)
+            plan = make_plan(source, source.file, {"out": out})
         progress("Supervising", 0, 1)
         supervise(plan, out)
     return None
+
+
+def _next_run(folder: Path) -> Path:
+    last = max((int(run.name) for run in numbered_runs(folder)), default=0)
+    return folder / "raw" / f"{last + 1:04}"
 
 
 def _claimed(source: Source, folder: Path) -> AbstractContextManager[None]:
@@ -78,6 +86,8 @@ def _run_study(
         for finished, (case, plan) in enumerate(zip(left, plans, strict=True)):
             progress(f"Running {len(cases)} cases", len(cases) - len(left) + finished, len(cases))
             out = case.folder(folder)
+            if _is_finished(out):  # by another command, while this one prepared
+                continue
             if out.exists():
                 shutil.rmtree(out)  # or a file from the earlier attempt might pass for this one's
             write_atomically(out.parent / REFERENCE, references[case.sequence].read_bytes())
@@ -90,7 +100,10 @@ def _run_study(
 
 
 def _is_finished(out: Path) -> bool:
-    return (out / RECORD).exists() and load_run(out).ended in ("finished", "duration")
+    try:
+        return (out / RECORD).exists() and load_run(out).ended in ("finished", "duration")
+    except InputError:  # its record is damaged
+        return False
 
 
 def _reference(source: Source, study: Study, sequence: str, scenes: Path) -> Path:

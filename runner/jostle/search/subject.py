@@ -14,13 +14,13 @@ import tomlkit
 from jostle.backends import Backend
 from jostle.board import built_in_boards
 from jostle.computation import ComputationDraft
-from jostle.experiment import built_in_experiments
+from jostle.experiment import find_experiment
 from jostle.folder import check_folder, claim_folder
 from jostle.hypervisors import NATIVE, Hypervisor
 from jostle.overrides import parse_assignment
 from jostle.request import Choices, Request, read_draft, sweep_of
 from jostle.run import run
-from jostle.schema import Table, find_file, fold, read_toml
+from jostle.schema import Table, fold, read_toml
 from jostle.sweep import BOARD, Draft, Point, Sweep
 from jostle.workloads import built_in_workloads
 from jostle_analysis.errors import InputError
@@ -38,7 +38,7 @@ def without_tables(draft: Draft, *names: str) -> Draft:
 
 def read_one_place(name: str, choices: Choices) -> Draft:
     """Each key has the value that the file gives it outside its sweep and its cases."""
-    path = find_file(name, built_in_experiments(), "experiment")
+    path = find_experiment(name)
     if ComputationDraft.read(path):
         raise InputError(f"{path.name} is computed, and has no victim; name another experiment")
     draft = read_draft(path, choices.board)

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from jostle.gang import host
+from jostle.gang.folder import _is_finished
 from jostle.gang.scene import write_scene
 from jostle_analysis.trajectories import read_trajectory, trajectory_error
 
@@ -105,3 +106,8 @@ def test_a_users_ar_hud_gives_every_figure_and_settles_the_claims(jostle, tmp_pa
             assert row["note"] == "Measured."
             expected = {"m": 0.1, "ms": 34, "%": 100}[row["unit"]]
             assert float(row["obtained"]) == pytest.approx(expected, rel=0.1)
+
+
+def test_a_case_whose_record_was_cut_short_runs_again(tmp_path):
+    (tmp_path / "run.json").write_text('{"groups": [')
+    assert not _is_finished(tmp_path)

@@ -2,8 +2,9 @@
 
 import pytest
 
+from jostle.experiment import built_in_gangs
 from jostle.gang import cgroups
-from jostle.gang.file import built_in_gangs, read_gang_file
+from jostle.gang.file import read_gang_file
 
 pytestmark = pytest.mark.usefixtures("two_cores")
 

@@ -52,6 +52,14 @@ def test_the_paper_is_reproduced(jostle, tmp_path):
             assert other == pytest.approx(point.metrics["latency"].mean, rel=0.03)
 
 
+def test_a_leak_fails_the_command(jostle, tmp_path):
+    jostle("run", "iompu-block-trials", "--out", "out", set={"trials": 100})
+    path = tmp_path / "out/raw/iompu-block-trials/computed.json"
+    (point,) = json.loads(path.read_text())
+    path.write_text(json.dumps([point | {"leaks": [point["leaks"][0], 2]}]))
+    assert "the bridge broke its rules, with 2 leaks" in jostle("report", "out", status=1)
+
+
 def test_the_trials_hold_behind_the_smmu_and_under_freertos(jostle):
     settings = {"victim.trials": 200, "trials": 1, "smmu.enabled": "true"}
     answer = jostle("run", "iompu-enforcement", set=settings | {"victim.guest": "freertos"})

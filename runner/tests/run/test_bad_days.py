@@ -1,0 +1,163 @@
+"""Full disks, files that were cut short, and input that is huge or oddly named."""
+
+import json
+import os
+import resource
+import shutil
+import subprocess
+from contextlib import contextmanager
+
+import pytest
+
+from jostle.backends.boot import Boot
+from jostle.backends.virtual import describe_stop
+from jostle.board import built_in_boards
+from jostle.build.cmake import run_build
+from jostle.build.simulator import build_simulator
+from jostle.gang.file import read_gang_file
+from jostle.request import Choices, request_experiment
+from jostle.run import build_tasks
+from jostle_analysis.errors import InputError, JostleError
+
+SHORT = '[victim]\nkind = "fabric-dma"\nsamples = 8\n'
+
+
+@contextmanager
+def no_file_beyond(size):
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+
+
+def test_a_finished_run_outlasts_a_full_disk(jostle, tmp_path):
+    (tmp_path / "e.toml").write_text(SHORT + '[cases."日本"]\nvictim.gap = 1\n')
+    with jostle.start("run", "e.toml", "--out=out") as first:
+        assert "Warning" not in first.communicate()[1]
+    derived = [tmp_path / "out" / name for name in ("summary.csv", "report.html")]
+    before = [path.read_bytes() for path in derived]
+    with no_file_beyond(200_000):
+        assert "point 0" in jostle("run", "e.toml", "--out=out", "--waveform", status=1)
+    with no_file_beyond(100):
+        assert "summary.csv: File too large; make room" in jostle("report", "out", status=1)
+    assert [path.read_bytes() for path in derived] == before
+    assert not [*tmp_path.glob("out/**/*.vcd"), *tmp_path.glob("out/**/*.partial")]
+
+    os.mkfifo(tmp_path / "pipe")
+    pipe = os.open(tmp_path / "pipe", os.O_RDONLY | os.O_NONBLOCK)
+    jostle("compare", "out", "out", "--fail-above=1%", "--junit=pipe")
+    assert b"<testsuite" in os.read(pipe, 4096)
+    os.close(pipe)
+
+    os.truncate(tmp_path / "out/manifest.json", 500)
+    assert "another --out" in jostle("run", "e.toml", "--out=out", status=2)
+
+
+@pytest.mark.parametrize("output", ["ila.csv", "hp3.vcd"])
+def test_the_virtual_board_stops_when_it_cannot_write(tmp_path, output):
+    (tmp_path / "e.toml").write_text(SHORT)
+    (task,) = build_tasks(request_experiment(str(tmp_path / "e.toml"), Choices()).sweeps)
+    boot = Boot.of(task, waveform=True)
+    (tmp_path / "plan").write_bytes(boot.plan)
+    (tmp_path / output).symlink_to("/dev/full")
+    files = {
+        "elf": str(task.firmware.elf),
+        "load": {"plan": boot.plan_address},
+        "capture": "ila.csv",
+        "waveform_prefix": "./",
+    }
+    (tmp_path / "run.json").write_text(json.dumps(boot.description | files))
+    command = build_simulator(), "run.json"
+    board = subprocess.run(command, cwd=tmp_path, capture_output=True, timeout=300, check=False)
+    assert board.returncode == 1
+    assert f"{output}: No space left on device" in describe_stop(task.firmware, 1, board.stderr)
+
+
+def test_a_new_stressor_is_written_whole_or_not_at_all(jostle, tmp_path):
+    (tmp_path / "mine.toml.partial").mkdir()
+    assert "mine.toml" in jostle("new", "stressor", "mine", status=1)
+    assert not (tmp_path / "mine.c").exists()
+
+
+def test_a_build_recovers_from_what_a_full_disk_left(tmp_path):
+    source, folder = tmp_path / "source", tmp_path / "build"
+    source.mkdir()
+    (source / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.22)\nproject(p NONE)\n"
+        'add_custom_target(t ALL COMMAND cp "${CMAKE_SOURCE_DIR}/CMakeLists.txt" product)\n'
+    )
+    (folder / "CMakeFiles").mkdir(parents=True)
+    (folder / "CMakeCache.txt").write_text("cut sho")
+    (folder / "configured").touch()  # CMake can end well, and have written no build.ninja
+    (folder / "product").symlink_to("/dev/full")
+    with pytest.raises(JostleError, match="a disk is full; make room"):
+        run_build(source, folder, {}, "it")
+    assert not (folder / "CMakeFiles").exists()
+    (folder / "product").unlink()
+    run_build(source, folder, {}, "it")
+    assert (folder / "product").is_file()
+
+
+@pytest.mark.parametrize(
+    ("value", "cause"),
+    [
+        ("{" + "a." * 5000 + "a = 1}", "nested too deeply"),
+        ("{" + "'a' . \"b\"." * 2500 + "a = 1}", "nested too deeply"),
+        ("[" * 40 + "]" * 40, "nested too deeply"),
+        ("[" * 5000 + "]" * 5000, "nested too deeply"),
+        ("0x" + "f" * 5000, "more than 64 bits"),
+        ("{" + ", ".join(f"k{number} = 1" for number in range(2049)) + "}", "limit of 2048 keys"),
+    ],
+    ids=["key", "quoted-key", "list", "endless-list", "number", "table"],
+)
+def test_the_limits_hold_for_files_and_options_alike(tmp_path, value, cause):
+    (tmp_path / "e.toml").write_text(f"{SHORT}pages = {value}")
+    for read in (
+        lambda: request_experiment(str(tmp_path / "e.toml"), Choices()),
+        lambda: request_experiment("smmu-timing", Choices(overrides=[f"victim.pages={value}"])),
+        lambda: read_gang_file("one-gang", [f"variables.x={value}"]),
+    ):
+        with pytest.raises(InputError, match=cause):
+            read()
+
+
+def test_a_message_that_quotes_much_keeps_its_cause_and_its_cure(jostle):
+    message = jostle("run", "smmu-timing", set={"victim.payload": "x" * 50_000}, status=2)
+    assert len(message) < 2100
+    assert "victim.payload" in message
+    assert "as in 4KiB" in message
+
+
+@pytest.mark.parametrize("stem", [".", "..", "x" * 201, "Schw\udce4ricke"], ids=range(4))
+def test_a_name_that_no_folder_can_have_is_refused_before_the_run(tmp_path, stem):
+    (path := tmp_path / f"{stem}.toml").write_text(SHORT)
+    with pytest.raises(InputError, match="cannot name an experiment"):
+        request_experiment(str(path), Choices())
+
+
+def test_a_gang_file_is_sent_to_its_command(tmp_path):
+    for name in "One_Gang", shutil.copy(read_gang_file("one-gang").path, tmp_path):
+        with pytest.raises(InputError, match="run it with jostle gang"):
+            request_experiment(str(name), Choices())
+
+
+@pytest.mark.parametrize("host", ["bao", "jailhouse"])
+def test_cheshire_has_no_hypervisor(jostle, host):
+    message = jostle("run", "sva-kernels", "--hypervisor", host, status=2)
+    assert "the board cheshire has no hypervisor" in message
+
+
+def test_the_default_vsock_interrupt_makes_way_for_a_master(tmp_path):
+    lines = built_in_boards()["zcu104"].read_text().splitlines(keepends=True)
+    older = tmp_path / "older.toml"
+    older.write_text("".join(line for line in lines if not line.startswith("vsock_interrupt")))
+
+    def vsock_interrupt(board, master):
+        choices = Choices(str(board), [f"board.masters.hp3.interrupt={master}"])
+        return request_experiment("smmu-timing", choices).sweeps[0].board["gic"]["vsock_interrupt"]
+
+    assert [vsock_interrupt(older, master) for master in (121, 140, 143)] == [140, 136, 139]
+    with pytest.raises(InputError, match="vsock_interrupt"):
+        vsock_interrupt("zcu104", 141)
