@@ -60,6 +60,20 @@ def jostle(tmp_path):
 
 
 @pytest.fixture
+def hide(monkeypatch, tmp_path):
+    """Takes the programs whose names start so off the PATH."""
+
+    def from_path(*starts):
+        (kept := tmp_path / "bin").mkdir()
+        for program in (path for folder in os.get_exec_path() for path in Path(folder).glob("*")):
+            if not program.name.startswith(starts) and not (kept / program.name).is_symlink():
+                (kept / program.name).symlink_to(program)
+        monkeypatch.setenv("PATH", str(kept))
+
+    return from_path
+
+
+@pytest.fixture
 def samples():
     if not (folder := os.environ.get("JOSTLE_SAMPLES")):
         pytest.skip("third-party files may not be redistributed: set JOSTLE_SAMPLES to them")

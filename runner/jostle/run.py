@@ -38,11 +38,12 @@ def run(
     check_folder(folder, manifest)
     total = sum(len(sweep.points) for sweep in request.sweeps)
 
+    families = map(family_named, families_of(request.sweeps))
+    tools = require(tuple(tool for each in families for tool in each.tools))
     progress("Building the firmware", 0, total)
     tasks = build_tasks(request.sweeps)
-    progress(f"Preparing the {backend.name} back end", 0, total)
-    families = map(family_named, families_of(request.sweeps))
-    tools = require(tuple(tool for each in families for tool in each.tools)) | backend.prepare()
+    progress(preparing(backend), 0, total)
+    tools |= backend.prepare()
 
     provenance = _provenance(request, tools)
     with (
@@ -63,6 +64,12 @@ def run(
                         f"{task.experiment}, {task.point}: {outcome.failure}; see {log}"
                     )
                 progress(f"Running {counted(total, 'point')}", finished, total)
+
+
+def preparing(backend: Backend) -> str:
+    if backend.label == "simulated":
+        return "Building the virtual board (minutes, the first time)"
+    return f"Preparing the {backend.name} back end"
 
 
 def compute(request: Request, folder: Path, progress: Progress) -> None:

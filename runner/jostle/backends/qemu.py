@@ -96,6 +96,7 @@ class QemuBackend:
             )
         on_virt = self._virt or _is_regulated(sweeps)
         self._on_virt = list(map(_moved_to_virt, sweeps)) if on_virt else None
+        require((QEMU,))
 
     def prepare(self) -> dict[str, str]:
         machine = qemu_virt.MACHINE if self._on_virt else MACHINE

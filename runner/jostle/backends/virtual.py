@@ -32,6 +32,7 @@ class VirtualBackend:
 
     def check(self, sweeps: Sequence[Sweep]) -> None:
         """It runs whatever a board file allows."""
+        require(SIMULATOR_TOOLS)
 
     def prepare(self) -> dict[str, str]:
         self._program = build_simulator(self._program_name)

@@ -10,7 +10,7 @@ from jostle.backends.virtual import VirtualBackend
 from jostle.board import Board
 from jostle.calibration.boards import changed_board
 from jostle.calibration.targets import LATENCY, Target
-from jostle.run import Progress, build_tasks
+from jostle.run import Progress, build_tasks, preparing
 from jostle.schema import Table
 from jostle.sweep import Sweep
 from jostle_analysis.errors import InputError, JostleError
@@ -33,7 +33,7 @@ class Replay:
 
         progress("Building the firmware", 0, len(targets))
         self._tasks = build_tasks([Sweep(t.experiment, {}, {}, [t.point]) for t in targets])
-        progress(f"Preparing the {backend.name} back end", 0, len(targets))
+        progress(preparing(backend), 0, len(targets))
         backend.prepare()
 
     def __call__(self, stage: str, *candidates: Table) -> list[list[Metrics]]:

@@ -30,8 +30,9 @@ def doctor() -> None:
         ),
     )
     for tool, use in OPTIONAL_TOOLS.items():
-        state = version_of(tool) or f"is missing (package {tool.package})"
-        say(f"Only for {use}: {tool.name} {state}")
+        say(f"Only for {use}: {tool.name} {problem_with(tool) or version_of(tool)}")
+    if extras := [tool.package for tool in OPTIONAL_TOOLS if problem_with(tool)]:
+        say(f"To have all of those, run: sudo apt install {' '.join(extras)}")
     say(f"Only for the FreeRTOS guests: {kernel_state()}")
     for program, use in ("vivado", "the bitstream"), ("xsct", "the FSBL and flash --jtag"):
         say(f"Only for {use}: {absence_of(program) or f'{program} is on the PATH'}")

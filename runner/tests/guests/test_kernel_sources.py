@@ -85,14 +85,8 @@ def test_freertos_dir_must_hold_a_kernel_that_is_new_enough(tmp_path, monkeypatc
         kernel_folder()
 
 
-def test_bare_metal_needs_neither_cargo_nor_the_r5s_compiler(jostle, tmp_path, monkeypatch):
-    programs = tmp_path / "bin"
-    programs.mkdir()
-    for program in (p for folder in os.get_exec_path() for p in Path(folder).glob("*")):
-        link = programs / program.name
-        if not program.name.startswith(("cargo", "arm-none-eabi")) and not link.is_symlink():
-            link.symlink_to(program)
-    monkeypatch.setenv("PATH", str(programs))
+def test_bare_metal_needs_neither_cargo_nor_the_r5s_compiler(jostle, hide, tmp_path, monkeypatch):
+    hide("cargo", "arm-none-eabi")
     monkeypatch.setenv("CARGO_HOME", str(tmp_path))
     monkeypatch.setenv("JOSTLE_CACHE", str(tmp_path / "cache"))
     monkeypatch.delenv("FREERTOS_DIR", raising=False)

@@ -4,6 +4,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from jostle.sources import ROOT
 from jostle_analysis.errors import MissingPackageError
 
@@ -26,6 +28,26 @@ def test_doctor_names_the_packages_that_are_missing(jostle, tmp_path, monkeypatc
     message = jostle("doctor", status=1)
     assert "verilator is missing" in message
     assert "sudo apt install cmake ninja-build gcc-aarch64-linux-gnu" in message
+
+
+def test_doctor_names_the_optional_packages_in_one_command(jostle, hide):
+    hide("bootgen", "mkimage")
+    assert "run: sudo apt install xilinx-bootgen u-boot-tools" in jostle("doctor")
+
+
+@pytest.mark.parametrize(
+    ("program", "command"),
+    [
+        ("verilator", "run dma-copy"),
+        ("qemu-system-aarch64", "run dma-copy --on qemu"),
+        ("riscv64-unknown-elf-gcc", "reproduce smmu sva"),
+    ],
+)
+def test_a_missing_tool_is_named_at_once(jostle, hide, tmp_path, monkeypatch, program, command):
+    hide(program)
+    monkeypatch.setenv("JOSTLE_CACHE", str(tmp_path / "cache"))
+    assert f"{program} is missing" in jostle(*command.split(), status=1)
+    assert not (tmp_path / "cache").exists()
 
 
 def test_list_shows_what_there_is(jostle):
