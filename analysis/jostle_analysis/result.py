@@ -52,6 +52,7 @@ START_AFRESH = "restore it, or run again with another --out"
 """The cure for a damaged manifest, without which a folder cannot be resumed."""
 
 _MAX_MANIFEST_BYTES = 64 * 2**20
+_RUN_KEYS = "on", "seed", "papers", "images", "created", "tools", "overrides"
 _CLOCK_TOLERANCE = 0.02
 _RESUME = "repeat the run's command to resume"
 
@@ -207,6 +208,9 @@ def load_result(folder: Path) -> Result:
         raise InputError(
             f"{folder} is from jostle {command}, and has no points; see its findings.json"
         )
+    for key in _RUN_KEYS:
+        if key not in manifest:
+            raise InputError(f"{folder / MANIFEST} lacks {key!r}; {START_AFRESH}")
     try:
         experiments = {
             name: _load_experiment(folder, name, manifest["label"], entry)

@@ -1,7 +1,8 @@
 """Lays a sweep out as panels, on as many figures as they need."""
 
+import re
 from collections.abc import Iterator, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -13,6 +14,8 @@ MOST_FIGURES = 12  # of one experiment; summary.csv has every point
 
 Item = TypeVar("Item")
 Group = tuple[Table, list[Point]]
+
+_HIDDEN = re.compile(r"_(?!(child|container)\d+$|nolegend_$)")
 
 
 def grouped(points: Sequence[Point], keys: Sequence[str]) -> list[Group]:
@@ -47,6 +50,11 @@ def add_legend(figure: Figure, panels: Sequence[Axes], columns: int = 5) -> None
         label: handle
         for panel in panels
         for handle, label in zip(*panel.get_legend_handles_labels(), strict=True)
+    }
+    # Matplotlib passes over a label that starts with an underscore, as a case's name may.
+    drawn: list[Any] = [each for panel in panels for each in (*panel.lines, *panel.containers)]
+    entries |= {
+        f" {each.get_label()}": each for each in drawn if _HIDDEN.match(str(each.get_label()))
     }
     columns = min(len(entries), columns)
     figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns)

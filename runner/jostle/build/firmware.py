@@ -21,6 +21,7 @@ from jostle.guests import BARE_METAL, FREERTOS, FREERTOS_R5, GUESTS
 from jostle.line.console import Console
 from jostle.sources import ROOT, TEMPLATES
 from jostle.workloads import Workload, selftest_workloads, workloads_for
+from jostle_analysis.errors import InputError
 from jostle_analysis.records import R5_LEVEL, Panic, core_name
 
 _Board = TypeVar("_Board")
@@ -177,6 +178,8 @@ def _cmake_list(workloads: Iterable[Workload]) -> str:
 
 
 def _cmake_string(path: Path) -> str:
+    if mark := re.search(r"[;|\r\n]", str(path)):
+        raise InputError(f"CMake cannot build {path}, with {mark[0]!r} in its path; move the file")
     return '"' + re.sub(r'([\\"$])', r"\\\1", str(path)) + '"'
 
 

@@ -1,0 +1,15 @@
+from jostle_analysis.figures.panels import add_legend
+from jostle_analysis.figures.style import look, new_figure
+
+
+def test_a_name_that_starts_with_an_underscore_is_in_the_legend():
+    figure = new_figure(2)
+    panel = figure.subplots()
+    for name in "plain", "_line", "":
+        look(0).plot(panel, [0, 1], [0, 1], name)
+    panel.bar([0], [1], label="_bar")
+    panel.bar([1], [1])
+    panel.errorbar([0], [1], [1])
+    add_legend(figure, [panel])
+    shown = [text.get_text().strip() for text in figure.legends[0].texts]
+    assert shown == ["plain", "_line", "_bar"]
