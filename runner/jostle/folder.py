@@ -44,6 +44,10 @@ def _first_difference(stored: Any, wanted: Any, key: str) -> str | None:
         if key == "images":
             name = next(name for name in wanted | stored if stored.get(name) != wanted.get(name))
             return f"it was made with another {name}"
+        if key and stored.keys() & wanted.keys() and stored.keys() != wanted.keys():
+            if lacking := [name for name in wanted if name not in stored]:
+                return f"its {key} has no {', '.join(lacking)}"
+            return f"its {key} also has {', '.join(name for name in stored if name not in wanted)}"
         if (stored.keys() != wanted.keys() or stored == wanted) and key:  # or in another order
             return f"it has the {key.rpartition('.')[2]} {', '.join(stored) or 'none'}"
         name = next(name for name in wanted if stored.get(name) != wanted[name])

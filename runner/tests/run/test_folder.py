@@ -8,7 +8,10 @@ import time
 import pytest
 
 from jostle.build.simulator import simulator_hash
+from jostle.folder import check_folder
 from jostle.sources import ROOT
+from jostle_analysis.errors import InputError
+from jostle_analysis.result import FORMAT
 
 QUICK = {"fabric.clock": "100MHz", "smmu.enabled": "true", "victim.samples": 256}
 
@@ -145,3 +148,19 @@ def test_users_text_stays_text(jostle, tmp_path):
     assert "<script>[bold]$x^$" in jostle("run", "=1+1.toml", "--out", "a b")
     assert "<script>" not in (tmp_path / "a b/report.html").read_text()
     assert {row["experiment"] for row in jostle.rows("a b/summary.csv")} == {"'=1+1"}
+
+
+@pytest.mark.parametrize(
+    ("stored", "wanted", "cause"),
+    [
+        (["size"], ["size", "operation"], "its stressors.hammer has no operation"),
+        (["size", "operation"], ["size"], "its stressors.hammer also has operation"),
+    ],
+)
+def test_a_refusal_names_the_parameter_that_came_or_went(tmp_path, stored, wanted, cause):
+    def manifest(parameters):
+        return {"format": FORMAT, "stressors": {"hammer": dict.fromkeys(parameters, 1)}}
+
+    (tmp_path / "manifest.json").write_text(json.dumps(manifest(stored)))
+    with pytest.raises(InputError, match=cause):
+        check_folder(tmp_path, manifest(wanted))
