@@ -25,6 +25,8 @@ from jostle.board_blocks import (
     Uart,
     Watchdog,
 )
+from jostle.board_blocks import IpiChannel as IpiChannel
+from jostle.board_blocks import Ttc as Ttc
 from jostle.board_checks import check_board
 from jostle.board_masters import Master, of_its_kind
 from jostle.board_values import (

@@ -26,7 +26,7 @@ from jostle_analysis.units import Dimension, format_quantity, parse_quantity
 
 MAX_FILE_BYTES = 2**20
 MAX_DEPTH = 32
-MAX_KEYS = 2048
+MAX_KEYS = 10_000  # as many cases as a sweep may have points
 FORMAT = 1
 
 # tomllib takes memory by the square of a key's parts, so this is sought before it runs.

@@ -37,7 +37,7 @@ def calibrate(
     from jostle.backends.virtual import VirtualBackend
     from jostle.calibration.board_file import BoardFile, check_is_free, write_new
     from jostle.calibration.calibrate import Scope, calibrate, check_is_timed, of_one_board
-    from jostle.commands.calibration_tables import print_calibration
+    from jostle.calibration.tables import print_calibration
     from jostle.commands.terminal import progress_bar, say
     from jostle_analysis.result import load_result
 

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 def list_all(
-    name: Annotated[
+    workload: Annotated[
         str | None,
         typer.Argument(
             metavar="[NAME]",
@@ -28,8 +28,8 @@ def list_all(
     from jostle.schema import read_toml
     from jostle.workloads import built_in_workloads
 
-    if name is not None:
-        return _list_one(name, built_in_experiments() | built_in_gangs() | built_in_boards())
+    if workload is not None:
+        return _list_one(workload, built_in_experiments() | built_in_gangs() | built_in_boards())
     declarations = {name: each.declaration for name, each in built_in_workloads().items()}
     sections = {
         "experiment": {n: read_toml(path)["title"] for n, path in built_in_experiments().items()},

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from jostle.commands.compare import compare as compare
+from jostle.commands.options import Folder
 from jostle_analysis.errors import JostleError
 
 if TYPE_CHECKING:
@@ -12,7 +14,10 @@ if TYPE_CHECKING:
 
 
 def report(
-    folders: Annotated[list[Path], typer.Argument(metavar="DIR...", help="Result folders.")],
+    folder: Folder,
+    others: Annotated[
+        list[Path] | None, typer.Argument(metavar="DIR", help="Further result folders.")
+    ] = None,
     out: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="Where the evidence goes. [default: results/evidence]"),
@@ -20,10 +25,10 @@ def report(
 ) -> None:
     """Write a result folder's tables, figures and page again, from its raw files. With several
     folders, or --out, write one document of their evidence, by interference channel."""
-    if len(folders) == 1 and out is None:
-        report_on_folder(folders[0])
+    if not others and out is None:
+        report_on_folder(folder)
     else:
-        _report_evidence(folders, out or Path("results", "evidence"))
+        _report_evidence([folder, *(others or ())], out or Path("results", "evidence"))
 
 
 def _report_evidence(folders: list[Path], out: Path) -> None:

@@ -116,7 +116,7 @@ def test_a_build_recovers_from_what_a_full_disk_left(tmp_path):
         ("[" * 40 + "]" * 40, "nested too deeply"),
         ("[" * 5000 + "]" * 5000, "nested too deeply"),
         ("0x" + "f" * 5000, "more than 64 bits"),
-        ("{" + ", ".join(f"k{number} = 1" for number in range(2049)) + "}", "limit of 2048 keys"),
+        ("{" + ", ".join(f"k{number} = 1" for number in range(10_001)) + "}", "of 10000 keys"),
     ],
     ids=["key", "quoted-key", "list", "endless-list", "number", "table"],
 )
