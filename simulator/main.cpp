@@ -18,7 +18,7 @@ int sc_main(int argc, char *argv[]) {
     try {
         const Config run = Config::load(argv[1]);
         sc_core::sc_set_time_resolution(1, sc_core::SC_PS);
-        const auto board = assemble_board(run);
+        [[maybe_unused]] const auto board = assemble_board(run);
         if (run.has("serial")) {
             std::setvbuf(stdout, nullptr, _IOLBF, 0);
             on_reset([argv] {

@@ -28,9 +28,11 @@ static struct core {
 static bool in_force;
 static int64_t in_force_since, time_in_force;
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares its first argument */
 #define FOR_EACH_MEMBER(program, of)                                                               \
     for (int program = 0; (program) < plan.program_count; (program)++)                             \
         if (plan.programs[program].group == (of))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static bool has_budget(int group) {
     return plan.budgeted.exists && !is_gang(group);

@@ -64,6 +64,8 @@ static inline bool is_real_time(int group) {
     return plan.groups[group].priority > 0;
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares its first argument */
 #define FOR_EACH_CORE(core, set)                                                                   \
     for (int core = 0; (core) < CPU_SETSIZE; (core)++)                                             \
         if (CPU_ISSET(core, set))
+/* NOLINTEND(bugprone-macro-parentheses) */
