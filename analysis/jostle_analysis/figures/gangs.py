@@ -32,7 +32,7 @@ def draw_schedule(run: Run, schedule: Schedule, label: str) -> Figure:
         for group in (run.groups[index] for index in order)
     ]
     panel.set_yticks(range(len(order)), names)
-    panel.set(xlim=(first, last), ylim=(len(order) - 0.5, -0.5), xlabel="time (ms)")
+    panel.set(xlim=(first, last), ylim=(len(order) - 0.5, -0.5), xlabel="Time (ms)")
     panel.grid(False)
     return figure
 
@@ -45,9 +45,9 @@ def draw_execution_times(threads: Mapping[str, Mapping[str, Floats]], label: str
         for index, (case, times) in enumerate(cases.items()):
             shares = np.arange(1, len(times) + 1) / len(times)
             look(index).plot(panel, np.sort(times), shares, case)
-        panel.set(title=thread, xlabel="time (ms)", ylim=(0, 1.02))
-        panel.legend(loc="lower right")
-    panels[0].set_ylabel("share of jobs")
+        panel.set(title=thread, xlabel="Time (ms)", ylim=(0, 1.02))
+        panel.legend(loc="upper center", bbox_to_anchor=(0.5, -0.3), ncols=2)
+    panels[0].set_ylabel("Share of jobs")
     return figure
 
 
@@ -56,6 +56,6 @@ def draw_gpu_levels(means: Mapping[int, float], period_ms: float, label: str) ->
     panel = figure.subplots()
     panel.bar(list(means), list(means.values()), color=look(1).colour)
     panel.axhline(period_ms, color=INK, linestyle="--", label="period")
-    panel.set(xlabel="GPU throttle level", ylabel="mean inference (ms)")
+    panel.set(xlabel="GPU throttle level", ylabel="Mean inference (ms)")
     panel.legend(loc="upper left")
     return figure

@@ -21,7 +21,7 @@ def draw_progress(
     panel.step(trials, best, where="post", color=look(1).colour, label="the worst so far")
     if own is not None:
         panel.axhline(own, color=look(2).colour, linestyle=":", label="the experiment's own worst")
-    panel.set(xlabel="trial", ylabel=f"added to the {statistic} (ns)")
+    panel.set(xlabel="Trial", ylabel=f"Added to the {statistic} (ns)")
     panel.locator_params("x", integer=True)
     add_legend(figure, [panel])
     return figure
@@ -32,7 +32,7 @@ def draw_parts(lost: Mapping[str, float], label: str) -> Figure:
     panel = figure.subplots()
     panel.barh(list(lost), [100 * share for share in lost.values()], color=look(1).colour)
     panel.axvline(0, color=INK, linewidth=0.7)
-    panel.set(xlabel="added latency that is lost (%)", ylim=(len(lost) - 0.4, -0.6))
+    panel.set(xlabel="Added latency that is lost (%)", ylim=(len(lost) - 0.4, -0.6))
     panel.grid(axis="x")
     panel.grid(False, axis="y")
     return figure
@@ -48,6 +48,6 @@ def draw_tuning(
     panel.plot(lefts, latencies, "o", color=look(0).colour, mfc="none", label="a trial")
     panel.plot(*chosen, "s", color=look(1).colour, markersize=6, label="the answer, on fresh runs")
     panel.axhline(100, color=look(2).colour, linestyle=":", label="the limit")
-    panel.set(xlabel="throughput left (%)", ylabel="latency (% of the limit)", xlim=(0, 105))
+    panel.set(xlabel="Throughput left (%)", ylabel="Latency (% of the limit)", xlim=(0, 105))
     add_legend(figure, [panel])
     return figure

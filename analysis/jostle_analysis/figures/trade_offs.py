@@ -35,6 +35,8 @@ def draw_trade_offs(panels: Mapping[str, Mapping[str, Mark]], alone: float, labe
                 fill = colour if mark.helps else "none"
                 place = mark.left_pct, mark.latency_ns
                 panel.plot(*place, marker, color=colour, mfc=fill, markersize=6, label=case)
-        panel.set(title=title, xlabel="throughput left (%)", ylabel="p99 (ns)", xlim=(0, 105))
+        panel.set(
+            title=title, xlabel="Throughput left (%)", ylabel="99th percentile (ns)", xlim=(0, 105)
+        )
     add_legend(figure, figure.axes, columns=4)
     return figure

@@ -29,7 +29,7 @@ def draw_trajectories(tracks: Mapping[str, TrajectoryError], label: str | None =
             look(index).plot(panels[axis], times - start, values, "")
     plane.set(xlabel="x (m)", ylabel="y (m)")
     plane.set_aspect("equal", adjustable="datalim")
-    panels["z"].set_xlabel("time (s)")
+    panels["z"].set_xlabel("Time (s)")
     figure.legend(loc="outside lower center", ncols=3)
     return figure
 
@@ -44,7 +44,7 @@ def draw_error(track: TrajectoryError) -> Figure:
     for name, dashes in ("rmse", "--"), ("median", ":"):
         value = track.statistics[name]
         panel.axhline(value, color=INK, linestyle=dashes, label=f"{name} {value:.3g} m")
-    panel.set(xlabel="time (s)", ylabel="ATE (m)", xlim=(0, end - start or 1), ylim=(0, None))
+    panel.set(xlabel="Time (s)", ylabel="ATE (m)", xlim=(0, end - start or 1), ylim=(0, None))
     figure.legend(loc="outside lower center", ncols=3)
     return figure
 
