@@ -24,6 +24,7 @@ from jostle_analysis.errors import InputError
 IN_BUFFER, IN_WINDOW, TRIGGER, GAP = "sample in buffer", "sample in window", "trigger", "gap"
 HEADER = re.compile(r"sample[ _-]*in[ _-]*(buffer|window).*sample[ _-]*in[ _-]*(?!\1)", re.I)
 _SEPARATORS = ",;\t|"
+_BARE_QUOTE = re.compile(rb'(?<=,)"""(?![^,\r\n])')
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,9 @@ def read_ila_csv(source: str, data: Path | bytes, head: bytes, radix: Sequence[s
     if in_buffer is None or in_window is None:
         raise InputError(f"{source}: cannot split the header into columns; save it with commas")
     trigger, gap = layout.column(TRIGGER), layout.column(GAP)
+    if ASCII in layout.radices:
+        # Vivado puts a character in quotes, and does not double it if it is a quote itself.
+        data = _BARE_QUOTE.sub(b'""""', data.read_bytes() if isinstance(data, Path) else data)
     table = _read_table(source, data, layout, counters={in_buffer, in_window})
 
     def probe(index: int) -> Probe:
@@ -98,6 +102,8 @@ def _find_layout(source: str, head: bytes) -> _Layout:
     for line in lines[first_data:]:
         row = [cell.lower() for cell in cells(line)]
         if any(cell.startswith("radix") for cell in row):
+            if "GAP" in names and sum(map(bool, row)) == sum(map(bool, names)) - 1:
+                row.insert(names.index("GAP"), "")  # ChipScoPy gives that column no radix
             radices = (row + radices)[: len(names)]
         elif any(row):
             break

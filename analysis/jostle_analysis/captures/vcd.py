@@ -4,10 +4,12 @@ import os
 import re
 import sys
 import tempfile
+from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -27,7 +29,8 @@ from jostle_analysis.errors import InputError
 KEYWORD = re.compile(rb"\$(date|version|timescale|comment|scope|var)\s")
 _MARKERS = ("_TRIGGER", "_WINDOW", "_GAP")
 _CLOCK_NAME = re.compile(r"(?<![a-z])[a-z]?(clk|clock)(_?(\d+|i|in))?$", re.IGNORECASE)
-_TIMESTAMP = re.compile(rb"[\r\n][ \t]*#(\d+)")
+# Any white space parts the words, and a comment or a vector's identifier may look like a time.
+_COMMAND = re.compile(rb"\$comment\s.*?(?:\$end|\Z)|[bBrRsS]\S*\s+\S+|#(\d+)|\S+", re.DOTALL)
 _DECLARATION = re.compile(rb"\$(scope|upscope)\s|\$var\s+\w+\s+(\d{1,40})")
 _NO_SAMPLES = np.zeros(0, np.int64)
 
@@ -158,8 +161,13 @@ def _steady_rate(edges: Integers, ticks_per_second: float | None) -> float | Non
 
 def _last_timestamp(data: bytes) -> int:
     """The end of the dump, which pywellen does not give if nothing changes there. -1 if empty."""
-    stamps = _TIMESTAMP.findall(data[-MIB:]) or _TIMESTAMP.findall(data)
-    return int(stamps[-1]) if stamps else -1
+    body = max(data.find(b"$enddefinitions"), 0)
+    for start in max(body, len(data) - MIB // 4), body:
+        # The first two words after a cut may be the remains of a change.
+        commands = islice(_COMMAND.finditer(data, start), 0 if start == body else 2, None)
+        if last := deque((command[1] for command in commands if command[1]), maxlen=1):
+            return int(last[0])
+    return -1
 
 
 def _check_declarations(path: Path, data: bytes) -> None:

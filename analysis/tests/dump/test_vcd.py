@@ -87,3 +87,26 @@ def test_a_malformed_dump_gives_one_line_and_no_other_output(saved, capfd, damag
 
 def test_a_small_file_that_spans_too_many_samples_is_refused(saved):
     assert "limit" in refusal(read_capture, saved(ila_export({10**12: {}})))
+
+
+def with_odd_identifier(text):
+    return text.replace("$upscope", "$var reg 2 #7 odd $end $upscope")
+
+
+@pytest.mark.parametrize(
+    "rewrite",
+    [
+        lambda text: " ".join(text.split()) + "\n",
+        "{}$comment\n#999 is not a time\n$end\n".format,
+        lambda text: with_odd_identifier(text) + "b1\n#7\n",
+        lambda text: with_odd_identifier(text) + "b1 #7\n" * 50000,
+    ],
+    ids=["one line", "comment", "identifier", "long last step"],
+)
+def test_the_end_is_the_last_word_that_is_a_time(saved, rewrite):
+    assert read_capture(saved(rewrite(ila_export(WINDOWED)))).samples == 12
+
+
+def test_a_change_counts_without_a_line_end_after_it(saved):
+    capture = read_capture(saved(ila_export({3: {"m_rvalid": 1}}).rstrip()))
+    assert capture.signal("rvalid").tolist() == [0, 0, 0, 1]
