@@ -35,7 +35,7 @@ proc add_processing_system {} {
 
     # Vivado constrains PL0 to the rate given here, so that is the fastest the firmware may set.
     # HPM0 keeps its reset width, which lets the bitstream run under another design's FSBL.
-    # The ZCU104's preset leaves the LPD watchdog, SWDT0, off.
+    # The firmware needs the LPD watchdog, SWDT0, whatever a board's preset says.
     configure $ps [list \
         PSU__PSS_REF_CLK__FREQMHZ $design(reference_mhz) \
         PSU__FPGA_PL0_ENABLE 1 \
