@@ -27,6 +27,11 @@ os.environ.setdefault("JOSTLE_CACHE", str(ROOT / "build" / "cache"))
 
 # These need upstream's headers, so they are only formatted.
 PORTS = re.compile("hypervisor-patches/(bao|jailhouse|tf-a/port)/")
+# Tests compile these by hand, so each borrows the flags of a file like it.
+BUILT_BY_TESTS = {
+    "runner/tests/vsock/echo.c": "guests/vsock/socket.c",
+    "runner/tests/linux/two_pmus.c": "guests/linux/watch.c",
+}
 
 
 def tracked(*patterns: str) -> list[Path]:
@@ -62,9 +67,9 @@ def compile_commands(sources: list[Path]) -> list[dict[str, str]]:
             # clang cannot read GCC's precompiled headers.
             entry["command"] = re.sub(r'-include ("[^"]*|\S*)cmake_pch\S*', "", entry["command"])
             commands[Path(entry["file"]).resolve()] = entry
-    # Its test builds this program by hand, from the guests' sources.
-    echo, like = ROOT / "runner/tests/vsock/echo.c", ROOT / "guests/vsock/socket.c"
-    commands[echo] = {k: text.replace(str(like), str(echo)) for k, text in commands[like].items()}
+    for name, model in BUILT_BY_TESTS.items():
+        own, like = ROOT / name, ROOT / model
+        commands[own] = {k: text.replace(str(like), str(own)) for k, text in commands[like].items()}
     if unbuilt := [str(source) for source in sources if source not in commands]:
         sys.exit(f"no build compiles {', '.join(unbuilt)}")
     return [commands[source] for source in sources]

@@ -10,9 +10,14 @@
 #include "crew.h"
 #include "records.h"
 
+/* As read_format lays it out. */
+struct count {
+    uint64_t value, time_enabled, time_running;
+};
+
 struct reading {
     uint64_t ticks, cpu_ticks, progress;
-    uint64_t counts[MOST_COUNTERS];
+    struct count counts[MOST_COUNTERS];
 };
 
 static struct watched {
@@ -55,6 +60,7 @@ static int open_counter(unsigned counter, pid_t pid) {
         .type = wanted->type,
         .size = sizeof event,
         .config = wanted->config,
+        .read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
         .inherit = true, /* for a user's command */
         .pinned = true,  /* a counter that must take turns fails, and is never scaled up */
         .exclude_kernel = is_hardware,
@@ -78,7 +84,7 @@ void watch_init(void) {
 
 static void take(unsigned index, struct reading *reading) {
     for (unsigned counter = 0; counter < order.counter_count; counter++) {
-        uint64_t *count = &reading->counts[counter];
+        struct count *count = &reading->counts[counter];
         if (!is_missing[counter] &&
             read(watched[index].counters[counter], count, sizeof *count) != sizeof *count) {
             give_up(counter, "the PMU has no counter free for it; stop its other users");
@@ -87,6 +93,20 @@ static void take(unsigned index, struct reading *reading) {
     reading->cpu_ticks = ticks_of(watched[index].clock);
     reading->progress = crew_progress(index);
     reading->ticks = timer_now();
+}
+
+/* With cores of two kinds, an event belongs to one kind's PMU. On the other it stands still, with
+ * no error even if it is pinned. */
+static void check_counters_ran(const struct watched *job) {
+    for (unsigned counter = 0; counter < order.counter_count; counter++) {
+        const struct count *first = &job->first.counts[counter];
+        const struct count *last = &job->last.counts[counter];
+        if (last->time_running - first->time_running <
+            (last->time_enabled - first->time_enabled) / 2) {
+            give_up(counter,
+                    "it does not count on a job's kind of core; use cores of the other kind");
+        }
+    }
 }
 
 /* The victim's own window is the innermost. */
@@ -99,6 +119,7 @@ void observer_begin(void) {
 void observer_end(void) {
     for (unsigned index = 0; index < order.job_count; index++) {
         take(index, &watched[index].last);
+        check_counters_ran(&watched[index]);
     }
 }
 
@@ -124,7 +145,7 @@ void watch_report(unsigned index) {
     for (unsigned counter = 0; counter < order.counter_count; counter++) {
         if (!is_missing[counter]) {
             job_report(job, order.counters[counter].name,
-                       last->counts[counter] - first->counts[counter]);
+                       last->counts[counter].value - first->counts[counter].value);
         }
     }
 }

@@ -2,7 +2,9 @@
 
 import json
 import os
+import subprocess
 import time
+from pathlib import Path
 
 import psutil
 import pytest
@@ -45,6 +47,16 @@ def test_a_point_takes_turns_with_its_control_and_names_what_is_missing(run):
     assert "l2_write_backs" in point.missing
     for counter in "clock", "l1_refills", "l2_write_backs":
         assert (counter in point.metrics) != (counter in point.missing)
+
+
+def test_a_counter_of_another_kind_of_core_is_missing_and_not_zero(run, tmp_path, monkeypatch):
+    source, library = Path(__file__).with_name("two_pmus.c"), tmp_path / "two_pmus.so"
+    subprocess.run(["cc", "-D_GNU_SOURCE", "-shared", "-fPIC", source, "-o", library], check=True)
+    monkeypatch.setenv("LD_PRELOAD", str(library))
+    point = run(settings={"board.counters.clock": "task-clock"}).points[-1]
+    assert "kind of core" in point.missing["l1_refills"]
+    assert "l1_refills" not in point.metrics
+    assert point.metrics["clock"].mean > 0
 
 
 def test_a_command_is_the_victim_and_its_text_arrives_whole(run, tmp_path):
