@@ -47,7 +47,8 @@ def draw_execution_times(threads: Mapping[str, Mapping[str, Floats]], label: str
             look(index).plot(panel, np.sort(times), shares, case)
         panel.set(title=thread, xlabel="Time (ms)", ylim=(0, 1.02))
         panel.legend(loc="upper center", bbox_to_anchor=(0.5, -0.3), ncols=2)
-    panels[0].set_ylabel("Share of jobs")
+    # Ticks that changed as the legends took their room would push the label off the page.
+    panels[0].set(ylabel="Share of jobs", yticks=(0, 0.5, 1))
     return figure
 
 
