@@ -5,6 +5,8 @@ from statistics import fmean
 from jostle_analysis.result import ExperimentResult, Point
 
 STATISTICS = ("mean", "median", "p99", "max")
+LEAST_REMOVED = 0.1
+"""Of what the stressors add. A mitigation that removes less is no help."""
 
 
 def latency(point: Point, statistic: str) -> float | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from jostle_analysis.account import Row
-from jostle_analysis.effects import share_left
+from jostle_analysis.effects import LEAST_REMOVED, share_left
 from jostle_analysis.evidence.channels import UNPROVEN, Channel
 from jostle_analysis.evidence.observations import Observation
 from jostle_analysis.wording import NO_EFFECT, interval_in_words
@@ -13,7 +13,6 @@ from jostle_analysis.wording import NO_EFFECT, interval_in_words
 EXERCISED, NOT_PROVEN, UNTESTED = "exercised", "not proven by a counter", "untested"
 ONLY_MITIGATED = "only under a mitigation"
 WORST_UNDER_IT = "worst seen under it"
-_LEAST_REMOVED = 0.1  # of what the stressors add
 
 
 @dataclass(frozen=True)
@@ -90,7 +89,7 @@ class Assessment:
             return {"mitigation": "none was tried against it"}
         best = min(by_mitigation.values(), key=_mean)
         remains = worst.slowdown * _mean(best) / _mean(worst)
-        helps = worst.slowdown - remains > _LEAST_REMOVED * abs(worst.slowdown - 1)
+        helps = worst.slowdown - remains > LEAST_REMOVED * abs(worst.slowdown - 1)
         left = share_left(best.point, worst.point)
         return {
             "mitigation": best.mitigation + ("" if helps else " (no help)"),

@@ -2,14 +2,13 @@
 
 from dataclasses import asdict, dataclass
 
-from jostle_analysis.effects import latency, share_left
+from jostle_analysis.effects import LEAST_REMOVED, latency, share_left
 from jostle_analysis.figures.panels import MOST_FIGURES, variants_by_place
 from jostle_analysis.figures.trade_offs import Mark, draw_trade_offs
 from jostle_analysis.result import CASE, SOLO, ExperimentResult, Point
 from jostle_analysis.studies.conclusions import Conclusions, Exhibit
 from jostle_analysis.wording import in_brackets, number
 
-_LEAST_REMOVED = 0.1  # of what the stressors add; less is no help
 _USAGE = "A trade-off needs stressors, and cases of which the first has no mitigation."
 
 
@@ -59,7 +58,7 @@ def _outcomes(solo: Point, points: list[Point]) -> dict[str, _Outcome]:
         left = share_left(point, points[0])
         if alone and free and mean and tail and left is not None:
             spread = sum(p.metrics["latency"].statistics.ci95 or 0 for p in (point, points[0]))
-            helps = free - mean > max(_LEAST_REMOVED * (free - alone), spread)
+            helps = free - mean > max(LEAST_REMOVED * (free - alone), spread)
             outcomes[point.axes[CASE]] = _Outcome(mean / alone, tail, left, helps)
     return outcomes
 
