@@ -35,7 +35,7 @@ _QUANTITY = re.compile(r"\s*(\d[\d_]{0,24}(?:\.\d{0,15})?|\.\d{1,15})\s*([^\W\d]
 
 
 def parse_quantity(text: str, dimension: Dimension) -> int:
-    """Letter case does not matter. Only a size may go without a unit."""
+    """Letter case does not matter, but `Mb/s` is refused. Only a size may go without a unit."""
     match = _QUANTITY.fullmatch(text)
     if match is None:
         raise InputError(
@@ -43,6 +43,8 @@ def parse_quantity(text: str, dimension: Dimension) -> int:
             f"{_EXAMPLES[dimension]}, with a point for decimals and no thousands separator"
         )
     number, unit = match.groups()
+    if dimension == "bandwidth" and re.fullmatch("[KMG]i?b/s", unit):
+        raise InputError(f"{text!r} could be bits or bytes; give bytes, as in 485MB/s")
     units = _UNITS[dimension] | _OTHER_UNITS[dimension]
     spellings = {name.casefold(): name for name in units}
     if not unit and dimension == "size":

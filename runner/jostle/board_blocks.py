@@ -26,6 +26,7 @@ from jostle.colours import colours_in
 from jostle.schema import (
     Duration,
     Model,
+    Plain,
     Size,
     Whole,
     one_of,
@@ -52,7 +53,7 @@ class Cache(Block):
     l2_size: Annotated[Size, within(KIB, 64 * MIB, as_size)]
     l2_ways: Count
     l2_latency: Latency
-    l2_bank_bits: Annotated[list[Annotated[Whole, within(4, 11)]], Field(max_length=6)]
+    l2_bank_bits: Annotated[list[Annotated[Plain, within(4, 11)]], Field(max_length=6)]
     """The address bits that choose a bank."""
     l2_bank_time: Latency
     """For how long an access holds its bank."""
@@ -98,7 +99,7 @@ class Dram(Block):
     """The controller's, in which the `_cycles` keys count."""
     controller: Address
     """Its registers."""
-    bank_bits: Annotated[list[Annotated[Whole, within(5, 35)]], Field(max_length=4)]
+    bank_bits: Annotated[list[Annotated[Plain, within(5, 35)]], Field(max_length=4)]
     """The address bits that choose a bank."""
     row_shift: Annotated[Whole, within(3, 39)]
     """The lowest address bit of the row."""

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Collection, Iterable
 from itertools import combinations, groupby
-from typing import Annotated, Any
+from typing import Annotated, Any, NoReturn
 
 from pydantic import BeforeValidator, Field
 
 from jostle.board_values import PAGE
-from jostle.schema import CoreKey, Model, choose
+from jostle.schema import CoreKey, Model, bits_of, choose, is_mask
 from jostle_analysis.errors import InputError
 
 ALL, LOWER, UPPER = "all", "lower-half", "upper-half"
@@ -38,7 +38,23 @@ def _numbers(text: str) -> frozenset[int]:
     return frozenset(colours)
 
 
+def _refuse_number(value: Any) -> NoReturn:
+    """It could be a bit mask, a count or one colour."""
+    number = int(value, 0) if isinstance(value, str) else value
+    shown = hex(number) if is_mask(value) else number
+    bits = in_words(bits_of(number)) if number > 0 and number.bit_count() > 1 else "0-3"
+    one = number if 0 <= number < _MOST_COLOURS else 15
+    raise ValueError(
+        f'{shown} could be a bit mask, a count or one colour; write a range as "{bits}", '
+        f'and a single colour as "{one}", or as {one}-{one} after --set'
+    )
+
+
 def _spelling(value: Any) -> str:
+    if type(value) is int:
+        _refuse_number(value)
+    for mask in filter(is_mask, value if isinstance(value, list) else [value]):
+        _refuse_number(mask)
     text = ",".join(map(str, value)) if isinstance(value, list) else str(value)
     if text.strip()[:1].isalpha():
         return choose(text, (ALL, LOWER, UPPER))
@@ -50,7 +66,7 @@ ColourSet = Annotated[str, BeforeValidator(_spelling)]
 
 class ColourSettings(Model):
     victim: ColourSet = ALL
-    """Colours such as `"0-3,8"`, or `lower-half`, `upper-half` or `all`."""
+    """Colours in quotes, such as `"0-3,8"` or `"15"`, or `lower-half`, `upper-half` or `all`."""
     stressors: ColourSet = ALL
     """Likewise. The stressors share theirs."""
     cores: dict[CoreKey, ColourSet] = Field(default_factory=dict)

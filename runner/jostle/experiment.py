@@ -22,6 +22,7 @@ from jostle.schema import (
     Frequency,
     Model,
     Name,
+    Plain,
     Table,
     Whole,
     choose,
@@ -81,7 +82,7 @@ class _Use(Model):
 
 
 class VictimUse(_Use):
-    core: Whole = 0
+    core: Plain = 0
     """Where it runs."""
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Annotated, Any
+from typing import Annotated, Any, NoReturn
 
 from pydantic import Field
 
@@ -31,15 +31,22 @@ _LEAST_CYCLES_IN_SECONDS = 1e-6  # about what entering and leaving EL2 takes
 _PERCENT = re.compile(r"\s*(\d{1,3}(?:\.\d{1,6})?)\s*%\s*")
 
 
+def _refuse_zero(budget: str) -> NoReturn:
+    raise ValueError(
+        f"a budget of {budget.strip()} would never let the core run; write 0 with no unit for "
+        "no limit, or give a budget above zero"
+    )
+
+
 def _budget(value: Any) -> int | str:
     """In its one spelling: a count, a bandwidth or a percentage."""
     if isinstance(value, str) and (percent := _PERCENT.fullmatch(value)):
         if (share := Decimal(percent[1])) > 100:
             raise ValueError(f"{share}% is more than all cycles; the nearest valid value is 100%")
-        return f"{share.normalize():f}%" if share else 0
+        return f"{share.normalize():f}%" if share else _refuse_zero(value)
     if isinstance(value, str) and not value.strip().isdecimal():
         rate = parser_of("bandwidth")(value)
-        return printer_of("bandwidth")(rate) if rate else 0
+        return printer_of("bandwidth")(rate) if rate else _refuse_zero(value)
     return whole_number(value)
 
 

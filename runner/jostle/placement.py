@@ -12,7 +12,7 @@ from jostle.board_values import MIB
 from jostle.colours import ColourSettings
 from jostle.experiment import VM, Experiment
 from jostle.guests import BARE_METAL, FREERTOS_R5
-from jostle.schema import Table, printer_of, whole_number
+from jostle.schema import Table, not_a_mask, printer_of
 from jostle.workloads import Needs, Workload
 from jostle_analysis.errors import InputError
 from jostle_analysis.metrics import PARTNER, VICTIM
@@ -188,7 +188,7 @@ def _precedence(wish: Any) -> int:
 
 def _number(value: Any, key: str) -> int:
     try:
-        return whole_number(value)
+        return not_a_mask(value)
     except ValueError as error:
         raise InputError(f"{key}: {error}") from None
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Annotated, Self
 
-from pydantic import model_validator
+from pydantic import AfterValidator, model_validator
 
 from jostle.board import Board
 from jostle.board_masters import Regulator
@@ -21,14 +21,26 @@ _LEVELS, _PEAKS = 4096, 256
 _MOST_LOST = Fraction(1, 10)
 
 
+def _above_zero(bandwidth: int) -> int:
+    if bandwidth == 0:
+        raise ValueError(
+            "a regulator cannot stop a master, and would take zero for no limit; for no limit "
+            "leave the key out or write level = 0, and for the lowest rate write level = 1"
+        )
+    return bandwidth
+
+
+_Rate = Annotated[Bandwidth, AfterValidator(_above_zero)]
+
+
 class QosSettings(Model):
-    rate: Bandwidth | None = None
+    rate: _Rate | None = None
     """The average, as a bandwidth. Give this or `level`."""
     level: Annotated[Whole, within(0, _LEVELS - 1)] | None = None
     """The average, in 4096ths of a transaction a cycle; 0 for no limit."""
     burstiness: Annotated[Whole, within(1, 0xFFFF)] = 1
     """Transactions that a pause can save up. With 1, lost time is never made up."""
-    peak: Bandwidth | None = None
+    peak: _Rate | None = None
     """The highest bandwidth within such a burst, in steps of a 256th of a transaction a cycle."""
 
     @model_validator(mode="after")
@@ -79,7 +91,7 @@ def _step(parts: int, regulator: Regulator) -> Fraction:
 
 
 def _steps(bandwidth: int | None, parts: int, regulator: Regulator, key: str) -> int:
-    if not bandwidth:
+    if bandwidth is None:
         return 0
     step = _step(parts, regulator)
     wanted = bandwidth / step

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
+from zlib import crc32
 
 from pydantic import (
     AfterValidator,
@@ -35,12 +36,18 @@ _ENDLESS_KEY = re.compile(
     r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){64}""", re.ASCII
 )
 
+_HEX_OR_BINARY = re.compile(r"\b0(?:x[0-9a-fA-F](?:_?[0-9a-fA-F])*|b[01](?:_?[01])*)\b")
+
 Table = dict[str, Any]
 ModelType = TypeVar("ModelType", bound=BaseModel)
 
 
 class UnknownKeyError(InputError):
     """A key that its table does not have."""
+
+
+class HexOrBinary(int):
+    """A number that its file gives as `0x3` or `0b11`, which is how people write bit masks."""
 
 
 @dataclass(frozen=True)
@@ -111,6 +118,29 @@ def whole_number(value: object) -> int:
     return value
 
 
+def is_mask(value: object) -> bool:
+    """Whether it is written as a bit mask would be, in quotes or not."""
+    if isinstance(value, str):
+        return _HEX_OR_BINARY.fullmatch(value.strip().lower()) is not None
+    return isinstance(value, HexOrBinary)
+
+
+def bits_of(mask: int | str) -> list[int]:
+    number = int(mask, 0) if isinstance(mask, str) else mask
+    return [bit for bit in range(min(number.bit_length(), 64)) if number >> bit & 1]
+
+
+def not_a_mask(value: Any) -> int:
+    """For the number of a core or a bit, and for a count of cores or cache sets."""
+    if is_mask(value):
+        number = int(value, 0) if isinstance(value, str) else value
+        raise ValueError(
+            f"{number:#x} looks like a bit mask, and would be read as the number {number:d}; "
+            f"write numbers in decimal, and a set of cores or bits as a list: {bits_of(value)}"
+        )
+    return whole_number(value)
+
+
 def within(
     least: int, most: int, show: Callable[[int], str] = str, step: int = 1
 ) -> AfterValidator:
@@ -165,12 +195,13 @@ def _check_format(version: int) -> int:
 
 
 Whole = Annotated[int, BeforeValidator(whole_number)]
+Plain = Annotated[int, BeforeValidator(not_a_mask)]
 Size = Annotated[int, *_quantity("size")]
 Duration = Annotated[int, *_quantity("time")]
 Frequency = Annotated[int, *_quantity("frequency")]
 Bandwidth = Annotated[int, *_quantity("bandwidth")]
 Name = Annotated[str, AfterValidator(check_name)]
-CoreKey = Annotated[str, BeforeValidator(lambda key: str(whole_number(key)))]
+CoreKey = Annotated[str, BeforeValidator(lambda key: str(not_a_mask(key)))]
 Format = Annotated[Whole, AfterValidator(_check_format)]
 
 
@@ -236,8 +267,22 @@ def load_toml(text: str, origin: str) -> Table:
     if not _ENDLESS_KEY.search(text):
         with suppress(RecursionError):
             if _depth(table := tomllib.loads(text), origin) <= MAX_DEPTH:
-                return table
+                return _with_masks_marked(table, text)
     raise InputError(f"{origin} is nested too deeply, beyond {MAX_DEPTH} levels; flatten it")
+
+
+def _with_masks_marked(table: Table, text: str) -> Table:
+    """tomllib forgets a number's base, so they are found as those that change when respelt."""
+    respelt, count = _HEX_OR_BINARY.subn(lambda number: f"-1{crc32(number[0].encode())}", text)
+
+    def marked(value: Any, twin: Any) -> Any:
+        if isinstance(value, dict):
+            return dict(zip(value, marked([*value.values()], [*twin.values()]), strict=True))
+        if isinstance(value, list):
+            return [marked(*pair) for pair in zip(value, twin, strict=True)]
+        return HexOrBinary(value) if isinstance(value, int) and value != twin else value
+
+    return dict(marked(table, tomllib.loads(respelt))) if count else table
 
 
 def _depth(value: object, origin: str) -> int:

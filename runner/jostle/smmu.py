@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import AfterValidator
 
 from jostle.board_values import BLOCK, PAGE
-from jostle.schema import Limit, Model, Size, Whole, one_of
+from jostle.schema import Limit, Model, Plain, Size, one_of
 from jostle_analysis.errors import InputError
 
 # hypervisor-patches/common/abi.h
@@ -40,7 +40,7 @@ class SmmuSettings(Model):
     """Of DMA buffers. Coloured ones need small pages."""
     victim_page_size: _PageSize | None = None
     """The same for the victim's core alone."""
-    victim_sets: Annotated[Whole, AfterValidator(_check_sets)] = 0
+    victim_sets: Annotated[Plain, AfterValidator(_check_sets)] = 0
     """How many of the macro-TLB's sets the victim's I/O addresses have to themselves: a power of
     two, or 0 for no colouring."""
 

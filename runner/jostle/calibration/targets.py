@@ -10,7 +10,7 @@ from pathlib import Path
 from jostle.board import Board
 from jostle.calibration.boards import as_in_a_file, file_table
 from jostle.overrides import flatten
-from jostle.schema import Table
+from jostle.schema import Table, value_of
 from jostle.sweep import BOARD, Draft, Point, expand
 from jostle_analysis import result as stored
 from jostle_analysis.errors import InputError
@@ -82,6 +82,9 @@ def rebuild(source: Source, board: Board, workloads: Path) -> Target:
     table = {key: v for key, v in experiment.experiment.items() if key not in ("sweep", "cases")}
     draft = Draft(workloads / f"{experiment.name}.toml", Path(board.name), table, file_table(board))
     draft = draft.changed(as_in_a_file(original.settings))
+    # A stored run may have a rate of zero, which set no limit.
+    limits = flatten({"qos": value_of(draft.experiment, "qos", {})})
+    draft = draft.changed({key: None for key, rate in limits.items() if rate == "0B/s"})
 
     latency = original.metrics[LATENCY]
     draft = draft.changed(_fewer_samples(draft, latency))

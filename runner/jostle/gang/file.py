@@ -20,8 +20,10 @@ from jostle.schema import (
     Bandwidth,
     Duration,
     Format,
+    HexOrBinary,
     Model,
     Name,
+    Plain,
     Table,
     Whole,
     find_file,
@@ -44,7 +46,7 @@ _QUOTED = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*\"""")
 
 def _as_words(command: object) -> object:
     if isinstance(command, list):
-        return [str(word) if type(word) in (int, float) else word for word in command]
+        return [str(word) if type(word) in (int, HexOrBinary, float) else word for word in command]
     if not isinstance(command, str):
         return command
     if operator := re.search(r"[|&;<>`]+", _QUOTED.sub("", command)):
@@ -72,7 +74,7 @@ def _times(least: int, most: int) -> AfterValidator:
 
 Text = Annotated[str, AfterValidator(_without_nul)]
 Command = Annotated[list[Text], BeforeValidator(_as_words), Field(min_length=1)]
-Core = Annotated[Whole, within(0, 1023)]
+Core = Annotated[Plain, within(0, 1023)]
 Cores = Annotated[
     list[Core],
     BeforeValidator(lambda cores: cores if isinstance(cores, list) else _refuse_count(cores)),

@@ -44,7 +44,7 @@ def limits(*overrides):
 def test_a_bandwidth_becomes_the_highest_level_that_keeps_within_it():
     (lpd,) = limits("qos.LPD_DMA.rate=640MB/s", "qos.lpd-dma.peak=1GB/s")
     assert (lpd.master, lpd.level, lpd.burstiness, lpd.peak) == ("lpd-dma", 40, 1, 4)
-    assert limits("qos.lpd-dma.level=0", "qos.hp0.rate=0MB/s") == []
+    assert limits("qos.lpd-dma.level=0") == []
 
 
 @pytest.mark.parametrize(
@@ -121,7 +121,8 @@ def test_a_stressor_gets_the_rate_of_its_port(measure, stressor, master):
     experiment = f"""
         victim = {{ kind = "zdma-copy", samples = 1000, duration = "200us" }}
         stressors.noise.kind = "{stressor}"
-        sweep.qos.{master}.rate = ["0MB/s", "400.001MB/s"]
+        cases.free.qos.{master}.level = 0
+        cases.held.qos.{master}.rate = "400.001MB/s"
         """
     free, regulated = measure(experiment, "noise.bandwidth")
     assert regulated == pytest.approx(400, rel=0.04)

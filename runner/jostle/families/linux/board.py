@@ -11,7 +11,7 @@ from jostle.colours import colours_in
 from jostle.families.linux.events import Event
 from jostle.families.linux.machine import Machine
 from jostle.families.linux.survey import Survey, survey
-from jostle.schema import Model, Size, Whole, one_of, within
+from jostle.schema import Model, Plain, Size, Whole, one_of, within
 from jostle.workloads import Identifier
 
 MOST_CORES = 256
@@ -41,7 +41,7 @@ class Cpu(Model):
     architecture: Annotated[str, one_of("aarch64", "x86_64", "riscv64")] | None = None
     """Another machine is refused."""
     cores: Annotated[
-        list[Annotated[Whole, within(0, 1023)]],
+        list[Annotated[Plain, within(0, 1023)]],
         Field(max_length=MOST_CORES),
         AfterValidator(_check_distinct),
     ] = Field(default_factory=list)
@@ -63,7 +63,7 @@ class Cache(Model):
     l2_size: Annotated[Size, within(KIB, 2 * GIB, as_size)] = 0
     """`l2` is the last level, whatever its number."""
     l2_ways: Count = 0
-    l2_bank_bits: list[Annotated[Whole, within(4, 11)]] = Field(default_factory=list, max_length=6)
+    l2_bank_bits: list[Annotated[Plain, within(4, 11)]] = Field(default_factory=list, max_length=6)
     """For the bank-aware stressors."""
 
     @property
@@ -73,7 +73,7 @@ class Cache(Model):
 
 class Dram(Model):
     source: str = ""
-    bank_bits: Annotated[list[Annotated[Whole, within(5, 35)]], Field(max_length=6)]
+    bank_bits: Annotated[list[Annotated[Plain, within(5, 35)]], Field(max_length=6)]
     """The address bits that choose a bank."""
     row_shift: Annotated[Whole, within(12, 21)]
     """The lowest address bit of the row."""
