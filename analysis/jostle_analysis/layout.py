@@ -13,7 +13,7 @@ FILES = {
 
 MANIFEST_KEYS = {
     "format": "The version of the folder's layout",
-    "label": "`simulated`, `functional`, `measured` or `computed`",
+    "label": "`simulated`, `functional`, `measured`, `computed` or `unverified`",
     "on": "The back end",
     "hypervisor": "The guests' host",
     "seed": "The run's. Each point's derives from it",

@@ -47,6 +47,8 @@ class Identity:
     build: str
     host: int = 0
     """The signature of the hypervisor and its layout; zero for native mode."""
+    chip: int | None = None
+    """A ZynqMP's IDCODE and VERSION registers; zero if it gave none, and None if not asked."""
 
 
 @dataclass
@@ -195,7 +197,10 @@ def read_records(data: bytes) -> Iterator[Record]:
 def parse_identity(text: str) -> Identity:
     """From the rest of a boot or ready record."""
     _, _, board, signature, build, *rest = text.split()
-    return Identity(board, int(signature, 16), build, int(rest[0], 16) if rest else 0)
+    host, chip = [*(int(word, 16) for word in rest), None, None][:2]
+    if chip is not None and chip >> 63:  # an error, from a host that has no such call
+        chip = None
+    return Identity(board, int(signature, 16), build, host or 0, chip)
 
 
 class _PointReader:

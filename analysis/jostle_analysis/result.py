@@ -29,6 +29,8 @@ GANG, HUNT, TUNE = "gang", "hunt", "tune"
 """A manifest has one of these keys if its folder is from that command."""
 SIMULATED, MEASURED, FUNCTIONAL, COMPUTED = "simulated", "measured", "functional", "computed"
 """The labels, which say where numbers come from."""
+UNVERIFIED = "unverified"
+"""The label of a board whose firmware has not said whether it runs on silicon."""
 NATIVE = "native"
 STUDIES = (
     "latency",

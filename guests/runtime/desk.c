@@ -12,9 +12,9 @@
 extern const uint32_t build_note[];
 
 static void identify(const char *opening, uint32_t nonce) {
-    record("%s %08x %u %s %08x %08x%08x %lx", opening, nonce, JOSTLE_ABI_VERSION, BOARD_NAME,
+    record("%s %08x %u %s %08x %08x%08x %lx %lx", opening, nonce, JOSTLE_ABI_VERSION, BOARD_NAME,
            FIRMWARE_SIGNATURE, __builtin_bswap32(build_note[4]), __builtin_bswap32(build_note[5]),
-           hypercall(JOSTLE_HOST, 0, 0, 0));
+           hypercall(JOSTLE_HOST, 0, 0, 0), hypercall(JOSTLE_CHIP, 0, 0, 0));
 }
 
 static bool accept(struct plan *plan, size_t size) {

@@ -22,6 +22,16 @@ static void configure(uint64_t settings) {
     assert_int_equal(call(0, JOSTLE_CONFIGURE, settings, 0), 0);
 }
 
+TEST(the_chip_is_named_only_if_the_secure_firmware_answers) {
+    fakes.chip_answer[0] = 0x9473009300000000;
+    fakes.chip_answer[1] = 0xFFFFFFFF20000513;
+    assert_int_equal(call(0, JOSTLE_CHIP, 0, 0), 0x0473009320000513);
+    fakes.chip_answer[0] |= 2002; /* no access */
+    assert_int_equal(call(0, JOSTLE_CHIP, 0, 0), 0);
+    fakes.chip_answer[0] = UINT64_MAX; /* no such call */
+    assert_int_equal(call(0, JOSTLE_CHIP, 0, 0), 0);
+}
+
 TEST(a_claim_routes_the_stream_to_the_partitions_bank) {
     configure(JOSTLE_TRANSLATE);
     assert_int_equal(call(2, JOSTLE_CLAIM, FPD_DMA, 5), 0);
@@ -129,7 +139,8 @@ TEST(an_r5_that_was_not_started_is_never_touched) {
     assert_int_equal(fakes.write_count, 0);
 }
 
-RUN_TESTS(CASE(an_r5_that_was_not_started_is_never_touched),
+RUN_TESTS(CASE(the_chip_is_named_only_if_the_secure_firmware_answers),
+          CASE(an_r5_that_was_not_started_is_never_touched),
           CASE(only_the_control_partition_inspects_and_only_what_is_listed),
           CASE(a_secure_block_gives_its_id_or_an_abort),
           CASE(a_claim_routes_the_stream_to_the_partitions_bank),

@@ -48,6 +48,7 @@ enum jostle_call {
     JOSTLE_VSOCK_NOTIFY, /* (a bit for each VM): its device has work; the broker only */
     JOSTLE_VSOCK_COPY,   /* (destination, source, size): in place of the DMA; the broker only */
     JOSTLE_DELAY, /* (clocks): what the delayer adds to DRAM's answers -> what it added before */
+    JOSTLE_CHIP,  /* () -> chip_identity() */
 };
 
 /* Of the periods that have ended. */

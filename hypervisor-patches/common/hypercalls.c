@@ -1,5 +1,6 @@
 #include "board.h"
 #include "common/abi.h"
+#include "common/chip.h"
 #include "common/colours.h"
 #include "common/console.h"
 #include "common/dma.h"
@@ -127,6 +128,8 @@ int64_t jostle_hypercall(unsigned partition, uint64_t function, const uint64_t a
         return JOSTLE_ABI_VERSION;
     case JOSTLE_HOST:
         return port_signature();
+    case JOSTLE_CHIP:
+        return chip_identity();
     case JOSTLE_PARTITION:
         return partition;
     case JOSTLE_RECORD:

@@ -7,7 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from jostle.backends import Backend, Task
+from jostle.backends import VIRTUAL, Backend, Task
 from jostle.build.tools import require
 from jostle.families import family_named
 from jostle.folder import check_folder, claim_folder, provenance_of, still_to_run, store
@@ -15,7 +15,7 @@ from jostle.hypervisors import NATIVE
 from jostle.request import Request
 from jostle.sweep import Sweep
 from jostle_analysis.errors import JostleError
-from jostle_analysis.result import COMPUTED, FORMAT, SIMULATED
+from jostle_analysis.result import COMPUTED, FORMAT, UNVERIFIED
 from jostle_analysis.wording import counted
 
 Progress = Callable[[str, int, int], None]
@@ -39,7 +39,7 @@ def run(
         own_images[hypervisor.name] = hashlib.sha256(hypervisor.image.read_bytes()).hexdigest()
     backend.check(request.sweeps)
     manifest = _describe(request, backend.label, backend.name)
-    check_folder(folder, manifest)
+    check_folder(folder, {key: value for key, value in manifest.items() if key != "label"})
     total = sum(len(sweep.points) for sweep in request.sweeps)
 
     families = map(family_named, families_of(request.sweeps))
@@ -52,12 +52,14 @@ def run(
     provenance = provenance_of(tools, request.overrides)
     with (
         backend.connect(tasks) as images,
-        claim_folder(folder, manifest | {"images": images | own_images}, provenance),
+        claim_folder(
+            folder, manifest | {"label": backend.label, "images": images | own_images}, provenance
+        ),
     ):
         for computation in request.computations:
             computation.run(folder, progress)
         # A virtual board would only repeat itself; a real one may have been put right since.
-        left = still_to_run(folder, tasks, extras, retry_voids=backend.label != SIMULATED)
+        left = still_to_run(folder, tasks, extras, retry_voids=backend.name != VIRTUAL)
         progress(f"Running {counted(total, 'point')}", total - len(left), total)
         with closing(backend.run(left)) as outcomes:
             for finished, outcome in enumerate(outcomes, start=total - len(left) + 1):
@@ -70,8 +72,20 @@ def run(
                 progress(f"Running {counted(total, 'point')}", finished, total)
 
 
+def ask_label(request: Request, backend: Backend) -> str:
+    """What the request's numbers would be labelled. A board has to be asked."""
+    if backend.label == UNVERIFIED:
+        backend = request.hypervisor.backend(backend) if request.hypervisor else backend
+        backend.check(request.sweeps)
+        tasks = build_tasks(request.sweeps)
+        backend.prepare()
+        with backend.connect(tasks):
+            pass
+    return backend.label
+
+
 def preparing(backend: Backend) -> str:
-    if backend.label == SIMULATED:
+    if backend.name == VIRTUAL:
         return "Building the virtual board (minutes, the first time)"
     return f"Preparing the {backend.name} back end"
 

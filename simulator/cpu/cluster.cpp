@@ -9,7 +9,13 @@ enum : std::uint32_t {
     CPU_ON = 0xC4000003,
     SYSTEM_OFF = 0x84000008,
     SYSTEM_RESET = 0x84000009,
+    PM_GET_CHIPID = 0xC2000018,
 };
+
+// The CSU's IDCODE, with Xilinx's code and no device's, and its VERSION. Bits 15 to 12 of that name
+// the platform: 0 is silicon and 1 to 3 are AMD's emulators and QEMU, and this is none of them.
+constexpr std::int64_t csu_idcode = 0x093;
+constexpr std::uint64_t csu_version = 0xF000;
 
 enum : std::int64_t { success = 0, not_supported = -1, invalid_parameters = -2, already_on = -4 };
 
@@ -49,6 +55,10 @@ void Cluster::secure_call(Core &caller, Engine &engine) {
         power_off();
     case SYSTEM_RESET:
         reset();
+    case PM_GET_CHIPID:
+        result = csu_idcode << 32 | success;
+        engine.write(UC_ARM64_REG_X1, csu_version);
+        break;
     default:
         if (const auto added = added_calls_.find(engine.general(0)); added != added_calls_.end()) {
             result = added->second(engine.general(1), engine.general(2));

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
+from jostle_analysis.chips import label_of
 from jostle_analysis.dump.report import Table
 from jostle_analysis.errors import InputError
 from jostle_analysis.metrics import point_metrics
@@ -33,6 +34,8 @@ class LogReport:
         self.points = dict(
             enumerate(distinct) if self._is_mixed else sorted(self.log.points.items())
         )
+        self.labels = {number: label_of(point.firmware) for number, point in self.points.items()}
+        self.label = " and ".join(sorted({*self.labels.values()})) or label_of(self.log.firmware)
         self.metrics = {
             number: {name: m for name, m in point_metrics(point).items() if len(m.samples)}
             for number, point in self.points.items()
@@ -42,10 +45,12 @@ class LogReport:
         return {
             "format": "uart-log",
             "board": self.log.board,
+            "label": self.label,
             "panics": [asdict(panic) for panic in self.log.panics],
             "points": [
                 {
                     "number": number,
+                    "label": self.labels[number],
                     "void": self.points[number].void,
                     "metrics": self._statistics(number),
                 }
@@ -63,7 +68,7 @@ class LogReport:
         if repeats := len(self.log.runs) - len(self.points):
             notes.append(f"{counted(repeats, 'other attempt')} at the same points went unused.")
         board = self.log.board or "unnamed board"
-        yield Table(f"{board}; {counted(len(self.metrics), 'point')}", [], [], notes)
+        yield Table(f"{board}; {counted(len(self.metrics), 'point')} ({self.label})", [], [], notes)
         for number, metrics in self.metrics.items():
             void = self.points[number].void
             rows = [
@@ -78,7 +83,7 @@ class LogReport:
 
     def data(self) -> Iterator[tuple[str, pl.DataFrame]]:
         rows = [
-            {"point": number, "metric": name, **statistics}
+            {"point": number, "metric": name, **statistics, "label": self.labels[number]}
             for number in self.metrics
             for name, statistics in self._statistics(number).items()
         ]

@@ -21,6 +21,19 @@ static inline int64_t call_firmware(uint32_t function, uint64_t a, uint64_t b, u
     return CALL_UP("smc #0", function, a, b, c);
 }
 
+/* For a call that takes no argument, and answers in x1 too. */
+static inline int64_t ask_firmware(uint32_t function, uint64_t *second) {
+    register uint64_t x0 __asm__("x0") = function;
+    register uint64_t x1 __asm__("x1") = 0;
+    __asm__ volatile("smc #0"
+                     : "+r"(x0), "+r"(x1)
+                     :
+                     : "x2", "x3", "x4", "x5", "x6", "x7", "x8", "x9", "x10", "x11", "x12", "x13",
+                       "x14", "x15", "x16", "x17", "memory");
+    *second = x1;
+    return (int64_t)x0;
+}
+
 /* Jailhouse answers this immediate only; the other hosts ignore it. */
 static inline int64_t call_hypervisor(uint32_t function, uint64_t a, uint64_t b, uint64_t c) {
     return CALL_UP("hvc #0x4A48", function, a, b, c);

@@ -23,6 +23,7 @@ extern struct fakes {
     int devices_granted;
     unsigned kicked;
     bool bl31_is_stock;
+    uint64_t chip_answer[2]; /* x0 and x1 of PM_GET_CHIPID */
 } fakes;
 
 int fakes_reset(void **state);

@@ -11,6 +11,7 @@ from jostle.sweep import BOARD, Point, Sweep
 from jostle_analysis.errors import InputError, JostleError
 from jostle_analysis.records import Identity
 
+VIRTUAL = "virtual"
 CANNOT_WRITE = "cannot write "
 """How the virtual board's failure starts if it met a full disk."""
 
@@ -49,8 +50,10 @@ class Backend(Protocol):
     """Its methods are called in this order."""
 
     name: str
-    label: str
-    """What its numbers are: simulated, functional or measured."""
+
+    @property
+    def label(self) -> str:
+        """What its numbers are. A board's are unverified until `connect` has asked it."""
 
     def check(self, sweeps: Sequence[Sweep]) -> None:
         """Refuses what it cannot run, before anything is built."""

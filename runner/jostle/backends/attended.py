@@ -48,6 +48,11 @@ class AttendedBoard:
         resets = 0
         for _ in range(_ATTEMPTS):
             if (identity := self._greet()) != self.identity:
+                if identity.chip != self.identity.chip:
+                    raise JostleError(
+                        f"another chip answers on {self._console.name} than when the run began; "
+                        "connect the first one again, or choose another --out"
+                    )
                 raise JostleError(
                     f"the board's firmware changed to build {identity.build} during the run; "
                     "flash the first one again, or choose another --out"

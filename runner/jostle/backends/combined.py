@@ -6,18 +6,23 @@ from contextlib import ExitStack, closing, contextmanager
 from jostle.backends import Backend, Outcome, Task
 from jostle.sweep import Sweep
 from jostle_analysis.errors import InputError
+from jostle_analysis.result import UNVERIFIED
 
 
 class CombinedBackend:
     def __init__(self, by_family: Mapping[str, Backend]) -> None:
-        first, *others = by_family.values()
-        if any(other.label != first.label for other in others):
+        self.name = next(iter(by_family.values())).name
+        self._by_family = by_family
+
+    @property
+    def label(self) -> str:
+        labels = {backend.label for backend in self._by_family.values()}
+        if len(labels - {UNVERIFIED}) > 1:
             raise InputError(
-                f"boards of the families {' and '.join(by_family)} give unlike numbers here; "
+                f"boards of the families {' and '.join(self._by_family)} give unlike numbers here; "
                 "run their experiments one by one"
             )
-        self.name, self.label = first.name, first.label
-        self._by_family = by_family
+        return UNVERIFIED if UNVERIFIED in labels else labels.pop()
 
     def check(self, sweeps: Sequence[Sweep]) -> None:
         for family, backend in self._by_family.items():

@@ -12,14 +12,15 @@ from jostle.board_masters import FabricMaster
 from jostle.line.console import Console, ports_in_words
 from jostle.sweep import Sweep
 from jostle.vendor.ila import IlaSession
+from jostle_analysis.chips import label_of
 from jostle_analysis.errors import JostleError
 from jostle_analysis.records import parse_log
-from jostle_analysis.result import CAPTURE, GUEST_BUILD, MEASURED
+from jostle_analysis.result import CAPTURE, GUEST_BUILD, UNVERIFIED
 
 
 class HardwareBackend:
     name = "hardware"
-    label = MEASURED
+    label = UNVERIFIED
 
     def __init__(
         self, console_at: Callable[[int], Console], patience: float, ila: IlaSession | None = None
@@ -48,6 +49,7 @@ class HardwareBackend:
                     f"check that you are in its group, usually dialout ({ports_in_words()})"
                 ) from None
             self._board = AttendedBoard(self._console, tasks[0].firmware, self._patience)
+            self.label = label_of(self._board.identity)
             if self._ila:
                 stack.enter_context(self._ila)
             yield {GUEST_BUILD: self._board.identity.build}

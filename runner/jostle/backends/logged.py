@@ -6,14 +6,15 @@ from pathlib import Path
 
 from jostle.backends import Outcome, Task, refuse_changing_board, refuse_other_host
 from jostle.sweep import Sweep
+from jostle_analysis.chips import label_of
 from jostle_analysis.errors import InputError
 from jostle_analysis.records import log_bytes, parse_log
-from jostle_analysis.result import GUEST_BUILD, MEASURED
+from jostle_analysis.result import GUEST_BUILD, UNVERIFIED
 
 
 class LoggedBackend:
     name = "hardware"
-    label = MEASURED
+    label = UNVERIFIED
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -40,9 +41,10 @@ class LoggedBackend:
     def connect(self, tasks: Sequence[Task]) -> AbstractContextManager[dict[str, str]]:
         identities = {self._runs[t.point.key][1] for t in tasks if t.point.key in self._runs}
         if len(identities) > 1:
-            raise InputError(f"{self._path} has these points from several builds; split it")
+            raise InputError(f"{self._path} mixes several builds or chips; split it")
         (identity,) = identities
         refuse_other_host(identity, tasks[0].firmware)
+        self.label = label_of(identity)
         return nullcontext({GUEST_BUILD: identity.build})
 
     def run(self, tasks: Sequence[Task]) -> Generator[Outcome, None, None]:

@@ -10,7 +10,7 @@ from dataclasses import replace
 from jostle.backends import Backend, Outcome, Task
 from jostle.sweep import Sweep
 from jostle_analysis.errors import JostleError
-from jostle_analysis.result import MEASURED
+from jostle_analysis.result import UNVERIFIED
 
 BOARD_NAME = "board.txt"
 """Beside a point's log: which board ran it."""
@@ -18,7 +18,7 @@ BOARD_NAME = "board.txt"
 
 class PooledBackend:
     name = "hardware"
-    label = MEASURED
+    label = UNVERIFIED
 
     def __init__(self, boards: Mapping[str, Backend]) -> None:
         self._boards = boards
@@ -47,6 +47,12 @@ class PooledBackend:
             first, *others = images
             if odd := next((name for name in others if images[name] != images[first]), None):
                 raise JostleError(f"{first} and {odd} have different builds; flash them alike")
+            self.label = self._boards[first].label
+            if odd := next((n for n in others if self._boards[n].label != self.label), None):
+                raise JostleError(
+                    f"the numbers of {first} would be {self.label}, and those of {odd} "
+                    f"{self._boards[odd].label}; take one of them out of the lab"
+                )
             yield images[first]
 
     def run(self, tasks: Sequence[Task]) -> Generator[Outcome, None, None]:

@@ -9,7 +9,7 @@ from contextlib import AbstractContextManager, nullcontext
 from importlib.metadata import version
 from pathlib import Path
 
-from jostle.backends import CANNOT_WRITE, Outcome, Task, image_hashes, refuse_other_host
+from jostle.backends import CANNOT_WRITE, VIRTUAL, Outcome, Task, image_hashes, refuse_other_host
 from jostle.backends.boot import Boot, Ending
 from jostle.build.firmware import Firmware
 from jostle.build.simulator import ZYNQMP, build_simulator, simulator_hash
@@ -20,7 +20,7 @@ from jostle_analysis.result import SIMULATED
 
 
 class VirtualBackend:
-    name = "virtual"
+    name = VIRTUAL
     label = SIMULATED
 
     def __init__(self, parallel: int, waveform: bool = False, program: str = ZYNQMP) -> None:

@@ -15,12 +15,12 @@ from jostle.run import Progress
 from jostle.schema import Table
 from jostle_analysis.damage import reading
 from jostle_analysis.errors import InputError
-from jostle_analysis.result import MEASURED, SIMULATED, Result
+from jostle_analysis.result import MEASURED, SIMULATED, UNVERIFIED, Result
 from jostle_analysis.studies import conclude
 
 TLB_DEPTH = "smmu.micro_tlb_entries"
 
-_TIMED_LABELS = (MEASURED, SIMULATED)
+_TIMED_LABELS = (MEASURED, SIMULATED, UNVERIFIED)
 _BEYOND_NOISE = 3
 
 

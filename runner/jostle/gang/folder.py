@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from zlib import crc32
 
+from jostle.families.linux.survey import survey
 from jostle.folder import check_folder, claim_folder, provenance_of
 from jostle.gang.file import GangFile, Source, Study
 from jostle.gang.plan import Expander, LackingError, Plan, make_plan
@@ -18,7 +19,7 @@ from jostle_analysis.files import write_atomically
 from jostle_analysis.gangs.cases import DNN, DOS, NOT_RUN, REFERENCE, Case, study_cases
 from jostle_analysis.gangs.report import numbered_runs
 from jostle_analysis.gangs.run import RECORD, load_run
-from jostle_analysis.result import FORMAT, GANG, MEASURED
+from jostle_analysis.result import FORMAT, GANG
 from jostle_analysis.scratch import scratch_folder
 from jostle_analysis.trajectories import read_trajectory
 from jostle_analysis.trajectories.error import require_evo
@@ -47,10 +48,10 @@ def _next_run(folder: Path) -> Path:
 
 
 def _claimed(source: Source, folder: Path) -> AbstractContextManager[None]:
-    file = source.file
+    file, label = source.file, survey(None).label
     manifest = {
         "format": FORMAT,
-        "label": "measured stand-in" if file.study and file.study.frames else MEASURED,
+        "label": f"{label} stand-in" if file.study and file.study.frames else label,
         "title": file.title or source.path.stem,
         GANG: file.model_dump(mode="json", exclude={"full"}),
         "board": source.board_keys,

@@ -37,9 +37,13 @@ def load_tasks(hypervisor: Hypervisor, tasks: Sequence[Task]) -> list[Task]:
 
 class HostedBackend:
     def __init__(self, hypervisor: Hypervisor, native: Backend) -> None:
-        self.name, self.label = native.name, native.label
+        self.name = native.name
         self._hypervisor = hypervisor
         self._native = native
+
+    @property
+    def label(self) -> str:
+        return self._native.label
 
     def check(self, sweeps: Sequence[Sweep]) -> None:
         self._native.check(sweeps)

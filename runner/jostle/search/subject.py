@@ -18,7 +18,7 @@ from jostle.folder import check_folder, claim_folder, provenance_of
 from jostle.hypervisors import NATIVE, Hypervisor
 from jostle.overrides import parse_assignment
 from jostle.request import Choices, Request, read_draft, sweep_of
-from jostle.run import run
+from jostle.run import ask_label, run
 from jostle.schema import Table, fold, read_toml
 from jostle.sweep import BOARD, Draft, Point, Sweep
 from jostle.workloads import built_in_workloads
@@ -71,6 +71,10 @@ class Subject:
     def backend(self) -> Backend:
         return self.backend_for([self.sweep])
 
+    @cached_property
+    def label(self) -> str:
+        return ask_label(self._request(self.draft), self.backend)
+
     def changed(self, keys: Table) -> "Subject":
         return replace(self, draft=self.draft.changed(keys))
 
@@ -106,7 +110,7 @@ class Subject:
     def claim(self, folder: Path, command: str, options: Table) -> AbstractContextManager[None]:
         manifest = {
             "format": FORMAT,
-            "label": self.backend.label,
+            "label": self.label,
             "title": f"{command.title()}: {self.solo.experiment.title or self.sweep.name}",
             "on": self.backend.name,
             "hypervisor": self.hypervisor.name if self.hypervisor else NATIVE,

@@ -20,7 +20,7 @@ BOTH = pytest.mark.parametrize("on", ["virtual", "qemu"])
 @pytest.mark.parametrize("through", ["pty", "socket", "rfc2217"])
 def test_one_boot_runs_every_point(desk, on_hardware, sample_counts, through, tmp_path):
     board = desk(through=through)
-    assert "(measured)" in on_hardware(board)
+    assert "(simulated)" in on_hardware(board)
     assert sample_counts() == WHOLE
     assert (board.count(b" boot "), board.count(b" begin ")) == (1, 4)
     manifest = json.loads((tmp_path / "out/manifest.json").read_text())

@@ -32,7 +32,7 @@ def test_a_log_reads_alike_however_the_terminal_saved_it(lines, on_hardware, tmp
         ]
     ):
         (tmp_path / "log").write_bytes(log)
-        assert "(measured)" in on_hardware(None, "--log=log", f"--out=out{number}")
+        assert "(simulated)" in on_hardware(None, "--log=log", f"--out=out{number}")
         summaries.add((tmp_path / f"out{number}/summary.csv").read_text())
     assert len(summaries) == 1
 

@@ -76,7 +76,7 @@ def test_each_fault_fails_its_check_with_its_cause(examine):
     for name, cause in causes.items():
         assert cause in report.detail(name)
     assert parse_quantity(report.changes["cpu.clock"], "frequency") == pytest.approx(1e9, rel=0.005)
-    assert report.label == "measured"
+    assert report.label == "simulated"
 
 
 def test_a_core_that_does_not_start_is_named(examine):

@@ -16,7 +16,7 @@ from jostle.placement import Job
 from jostle.sweep import Point, Sweep
 from jostle_analysis.errors import InputError
 from jostle_analysis.records import parse_log
-from jostle_analysis.result import FUNCTIONAL, MEASURED
+from jostle_analysis.result import FUNCTIONAL, UNVERIFIED
 
 _TRAFFIC_COUNTERS = ("l1_refills", "l2_refills", "l2_write_backs")
 _MOST_OF_FREE_MEMORY = 0.75
@@ -30,7 +30,7 @@ class LinuxBackend:
 
     def __init__(self, emulated: bool) -> None:
         self._emulated = emulated
-        self.name, self.label = ("qemu", FUNCTIONAL) if emulated else ("hardware", MEASURED)
+        self.name, self.label = ("qemu", FUNCTIONAL) if emulated else ("hardware", UNVERIFIED)
 
     def check(self, sweeps: Sequence[Sweep]) -> None:
         refuse_changing_board(sweeps, "a real machine")
@@ -40,6 +40,7 @@ class LinuxBackend:
         self._survey = survey(board.ssh)
         if not self._emulated:
             self._check_identity()
+            self.label = self._survey.label
         self._colourer = Colourer(board)
         for sweep in sweeps:
             for point in sweep.points:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from jostle.families.linux.machine import Machine
+from jostle_analysis.result import FUNCTIONAL, MEASURED
 
 _SCRIPT = r"""
 set +e
@@ -13,6 +14,12 @@ echo "architecture:$(uname -m)"
 echo "kernel:$(uname -r)"
 echo "compatible:$(cat /proc/device-tree/compatible | tr '\0' ' ')"
 echo "virtual:$(grep -c -w hypervisor /proc/cpuinfo)"
+translators='qemu-[a-z0-9_]+(-static)?|rosetta|box64|FEX[A-Za-z]*'
+echo "translator:$(grep -E -c "/($translators)\$" /proc/$$/maps)"
+echo "product:$(cd /sys/class/dmi/id && cat sys_vendor product_name | tr '\n' ' ')"
+echo "model:$(grep -m 1 '^model name' /proc/cpuinfo)"
+echo "clocks:$(cat /sys/devices/system/clocksource/*/available_clocksource \
+    /sys/class/ptp/*/clock_name | tr '\n' ' ')"
 grep -h -e ^Cpus_allowed_list -e ^MemAvailable /proc/self/status /proc/meminfo
 cd /sys/devices/system/cpu && grep -H . online cpu*/topology/thread_siblings_list &&
 for name in level type size ways_of_associativity coherency_line_size shared_cpu_list; do
@@ -22,6 +29,7 @@ exit 0
 """
 _CACHE_FILE = re.compile(r"cpu(\d+)/cache/(index\d+)/(\w+)")
 _MOST_CPUS = 8192
+_QEMU_MACHINES = {"linux,dummy-virt", "riscv-virtio", "linux,sbsa-ref"}
 
 
 def cpu_list(text: str) -> list[int]:
@@ -55,6 +63,15 @@ class Survey:
     def is_virtual(self) -> bool:
         """Only x86 says so."""
         return self.facts.get("virtual", "0") not in ("", "0")
+
+    @property
+    def label(self) -> str:
+        """QEMU's machines have real cores and caches only under KVM."""
+        product, model, clocks = (self.facts.get(key, "") for key in ("product", "model", "clocks"))
+        is_qemu = "QEMU" in product + model or not _QEMU_MACHINES.isdisjoint(self.compatible)
+        has_kvm = "kvm" in (product + clocks).lower()
+        is_translated = self.facts.get("translator", "0") not in ("", "0")
+        return FUNCTIONAL if is_translated or (is_qemu and not has_kvm) else MEASURED
 
     @property
     def free_bytes(self) -> int | None:
