@@ -205,6 +205,7 @@ std::uint64_t Core::read_register(std::uint64_t address, unsigned size) {
         return 0;
     }
     const std::uint32_t value = wiring_.registers.read(number_, address, size, local_time());
+    data_.count_register_access(level_);
     time_ = now();
     next_yield_ = time_ + quantum;
     return value;
@@ -212,6 +213,7 @@ std::uint64_t Core::read_register(std::uint64_t address, unsigned size) {
 
 void Core::write_register(std::uint64_t address, unsigned size, std::uint64_t value) {
     wiring_.registers.write(number_, address, size, value, local_time());
+    data_.count_register_access(level_);
     time_ = now();
     next_yield_ = time_ + quantum;
 }

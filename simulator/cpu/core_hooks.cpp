@@ -10,7 +10,8 @@ namespace {
 constexpr std::uint64_t physical_space = 1ULL << 40;
 
 // By CRm, in the group of system instructions with CRn = 7.
-enum : unsigned { IC_IALLUIS = 1, IC_VA_OR_ALL = 5, DC_I = 6, DC_C = 10, DC_CU = 11, DC_CI = 14 };
+enum : unsigned { IC_IALLUIS = 1, IC_VA_OR_ALL = 5 };
+enum : unsigned { DC_Z = 4, DC_I = 6, DC_C = 10, DC_CU = 11, DC_CI = 14 };
 enum : unsigned { cache_operations = 7, tlb_operations = 8, by_address = 1 };
 
 Core &core_of(void *context) {
@@ -157,6 +158,12 @@ bool Core::system_operation(SystemId id, std::uint64_t operand) {
     if (operation == IC_IALLUIS || operation == IC_VA_OR_ALL) {
         wiring_.cluster.for_each_core([](Core &core) { core.forget_code(); });
         return true;
+    }
+    if (operation == DC_Z) {
+        if (const auto physical = engine_.translate(operand, UC_PROT_WRITE)) {
+            data_.expect_zeroing(*physical);
+        }
+        return false; // Unicorn makes the stores
     }
     if (operation != DC_I && operation != DC_C && operation != DC_CI) {
         return operation == DC_CU; // which stops at the L2, where no master can see it

@@ -9,11 +9,44 @@ constexpr std::uint64_t bus_width = 16; // the PMU counts each beat of the clust
 
 DataPort::DataPort(const Config &cache, const Wiring &wiring)
     : wiring_(wiring), line_(cache.number("line")), l2_latency_(cache.number("l2_latency")),
-      slots_(cache.number("misses_in_flight")) {}
+      slots_(cache.number("misses_in_flight")), stream_(line_) {}
 
-void DataPort::access_beyond_l1(const Site &site, std::uint64_t address, bool write) {
-    if (const auto traffic = wiring_.caches.access(site, address, write); traffic.reached_l2) {
-        owed_.push_back({site.pc, address, site.level, traffic});
+void DataPort::access_slowly(const Site &site, std::uint64_t address, std::uint64_t length,
+                             bool write) {
+    Caches &caches = wiring_.caches;
+    if (write && !stream_.covers(address) && !caches.is_in_l1(site.core, address)) {
+        settle_stream();
+        stream_.open(site, address);
+    } else if (!write && stream_.covers(address)) {
+        settle_stream();
+        stream_.end();
+    }
+    const bool gathers = stream_.covers(address) && stream_.is_gathering();
+    if (!gathers) {
+        owe(site, address, caches.access(site, address, write));
+    }
+    if (stream_.covers(address) && stream_.write(address, length)) {
+        if (gathers) {
+            const bool allocates = stream_.line().target == WriteStream::Target::l2;
+            owe(site, address, caches.overwrite(site, address, allocates));
+        }
+        stream_.close(began_);
+    }
+}
+
+// A line that stays partly written must be fetched after all, and that ends the streaming.
+void DataPort::settle_stream() {
+    if (stream_.is_gathering()) {
+        const WriteStream::Line &line = stream_.line();
+        owe({0, line.site.core, line.site.level}, line.address,
+            wiring_.caches.access(line.site, line.address, true));
+        stream_.end();
+    }
+}
+
+void DataPort::owe(const Site &site, std::uint64_t address, const Caches::Traffic &traffic) {
+    if (traffic.reached_l2) {
+        owed_.push_back({site.pc, address, site.level, traffic, line_});
     }
 }
 
@@ -26,13 +59,13 @@ void DataPort::access_uncached(const Site &site, std::uint64_t address, unsigned
     Caches::Traffic traffic;
     traffic.fill = !write;
     traffic.write_back = write ? std::optional(address) : std::nullopt;
-    owed_.push_back({site.pc, address, site.level, traffic});
+    traffic.is_written_around = write;
+    owed_.push_back({site.pc, address, site.level, traffic, length});
 }
 
 void DataPort::clean(const Site &site, std::uint64_t address, bool invalidate) {
-    if (const auto traffic = wiring_.caches.clean(address, invalidate); traffic.reached_l2) {
-        owed_.push_back({site.pc, address, site.level, traffic});
-    }
+    settle_stream();
+    owe(site, address, wiring_.caches.clean(address, invalidate));
 }
 
 Time DataPort::replay(Time time, bool to_the_end) {
@@ -71,6 +104,9 @@ Time DataPort::issue(const Request &request, std::uint64_t loads, Time time) {
     if (traffic.fill) {
         answered = wiring_.switch_port.reserve(looked_up, request.address & -line_, line_, false);
     }
+    if (traffic.refill) {
+        stream_.note_fill(request.address, answered);
+    }
     slot = answered;
     if (traffic.write_back) {
         slot = std::max(slot,
@@ -80,14 +116,24 @@ Time DataPort::issue(const Request &request, std::uint64_t loads, Time time) {
         ready_[__builtin_ctzll(loads)] = answered;
     }
     ready_[Dependencies::every_miss] = std::max(latest(), slot);
-
-    CpuPmu &pmu = wiring_.pmu;
-    pmu.count(CpuPmu::l1_refill, request.level, traffic.refill ? 1 : 0);
-    pmu.count(CpuPmu::l2_refill, request.level, traffic.refill && traffic.fill ? 1 : 0);
-    pmu.count(CpuPmu::l2_write_back, request.level, traffic.write_back ? 1 : 0);
-    const unsigned transfers = (traffic.fill ? 1 : 0) + (traffic.write_back ? 1 : 0);
-    pmu.count(CpuPmu::bus_access, request.level, transfers * line_ / bus_width);
+    count(request);
     return time;
+}
+
+// A write that no cache held is no write-back, so only the count of bus accesses shows it.
+void DataPort::count(const Request &request) {
+    const Caches::Traffic &traffic = request.traffic;
+    const auto add = [&](CpuPmu::Event event, bool happens, std::uint64_t amount = 1) {
+        wiring_.pmu.count(event, request.level, happens ? amount : 0);
+    };
+    const std::uint64_t beats = (request.length + bus_width - 1) / bus_width;
+    add(CpuPmu::l1_refill, traffic.refill);
+    add(CpuPmu::l2_access, traffic.refill || traffic.is_streamed);
+    add(CpuPmu::l2_access, traffic.dirty_eviction.has_value());
+    add(CpuPmu::l2_refill, traffic.refill && traffic.fill);
+    add(CpuPmu::l2_write_back, traffic.write_back && !traffic.is_written_around);
+    add(CpuPmu::bus_access, traffic.fill, beats);
+    add(CpuPmu::bus_access, traffic.write_back.has_value(), beats);
 }
 
 } // namespace jostle

@@ -31,8 +31,9 @@ constexpr std::uint32_t cortex_a53 = 0x41030000;
 constexpr std::uint32_t present = 0x8000003F;
 // Event 0 counts writes to PMSWINC, so a counter that is left at it stands still.
 constexpr std::uint32_t modelled = 1U | 1U << CpuPmu::l1_refill | 1U << CpuPmu::instructions |
-                                   1U << CpuPmu::cycles | 1U << CpuPmu::l2_refill |
-                                   1U << CpuPmu::l2_write_back | 1U << CpuPmu::bus_access;
+                                   1U << CpuPmu::cycles | 1U << CpuPmu::l2_access |
+                                   1U << CpuPmu::l2_refill | 1U << CpuPmu::l2_write_back |
+                                   1U << CpuPmu::bus_access;
 
 bool passes_filter(std::uint32_t type, unsigned level) {
     if (level == 2) {

@@ -14,6 +14,7 @@ public:
         l1_refill = 0x03,
         instructions = 0x08,
         cycles = 0x11,
+        l2_access = 0x16,
         l2_refill = 0x17,
         l2_write_back = 0x18,
         bus_access = 0x19,

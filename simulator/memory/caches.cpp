@@ -65,6 +65,23 @@ Caches::Traffic Caches::refill(unsigned core, std::uint64_t line) {
     return traffic;
 }
 
+Caches::Traffic Caches::overwrite(const Site &site, std::uint64_t address, bool allocates) {
+    const std::uint64_t line = address >> line_shift_;
+    Traffic traffic;
+    traffic.reached_l2 = traffic.is_streamed = true;
+    traffic.is_written_around = !allocates && l2().peek(line, line) == nullptr;
+    for (Cache &cache : caches_) {
+        cache.remove(line, line);
+    }
+    if (traffic.is_written_around) {
+        traffic.write_back = line << line_shift_;
+    } else if (const auto dropped = l2().add(line, line, Line::stored_at(site));
+               dropped && dropped->value.dirty) {
+        traffic.write_back = dropped->tag << line_shift_;
+    }
+    return traffic;
+}
+
 Caches::Traffic Caches::clean(std::uint64_t address, bool invalidate) {
     const std::uint64_t line = address >> line_shift_;
     Traffic traffic;

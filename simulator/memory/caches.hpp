@@ -24,6 +24,8 @@ public:
         bool fill = false;                           // from memory
         std::optional<std::uint64_t> dirty_eviction; // from L1
         std::optional<std::uint64_t> write_back;
+        bool is_streamed = false;       // a whole line, past the L1
+        bool is_written_around = false; // `write_back` comes from the core, and from no cache
     };
 
     Caches(const Geometry &geometry, Random &random);
@@ -42,6 +44,12 @@ public:
     }
 
     Traffic access(const Site &site, std::uint64_t address, bool write);
+    bool is_in_l1(unsigned core, std::uint64_t address) {
+        return caches_[core].peek(address >> line_shift_, address >> line_shift_) != nullptr;
+    }
+
+    // A whole line that a core streams. It stays in the L2 if it is there, or if it `allocates`.
+    Traffic overwrite(const Site &site, std::uint64_t address, bool allocates);
     Traffic clean(std::uint64_t address, bool invalidate);
 
     // An access that does not snoop: a DMA master's, a table walk's, or a core's with its MMU off.
