@@ -73,10 +73,11 @@ METRICS = {
     "*.rate": "A stressor's progress in a second, while the victim measured",
     "*.bandwidth": "The same in bytes",
     "*llc_bandwidth": "By a core's counters: L1 refills, as cache lines in a second",
-    "*dram_bandwidth": "Likewise, L2 refills with write-backs",
+    "*dram_bandwidth": "Likewise, all reads and writes beyond the L2",
     "*l1_refills": "Of each core whose job uses no DMA",
     "*l2_refills": "Likewise",
     "*l2_write_backs": "Likewise",
+    "*bus_accesses": "Likewise, in beats of 16 B",
     "*pages_by_colour": "Likewise",
 }
 """`*` stands for any text, such as a stressor's name."""

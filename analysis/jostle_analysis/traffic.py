@@ -7,9 +7,11 @@ from jostle_analysis.records import JobDump
 RAW_VALUES = {
     *("progress", "progress_bytes", "ticks", "cpu_ticks", "observed_ticks"),
     *("memguard_events", "memguard_stalled_periods", "memguard_stalled_ticks"),
+    *("memguard_ticks", "memguard_bus_accesses"),
 }
 
-_BY_COUNTERS = {"llc_bandwidth": ["l1_refills"], "dram_bandwidth": ["l2_refills", "l2_write_backs"]}
+BUS_BEAT = 16
+"""The bytes of one bus access of a Cortex-A53 cluster."""
 
 Figure = tuple[str, str, list[float]]
 """A metric's name, unit and samples."""
@@ -32,10 +34,21 @@ def traffic_of(jobs: Sequence[JobDump], timer_hertz: int, line: int) -> Iterator
             yield "bandwidth", "MB/s", [progress * jobs[0].values["progress_bytes"] / 1e6]
         if all_have("cpu_ticks"):
             yield "on_cpu", "%", [100 * v.values["cpu_ticks"] / v.values["ticks"] for v in jobs]
-    for name, counters in _BY_COUNTERS.items():
-        if all_have("observed_ticks") and all({*counters} <= job.values.keys() for job in jobs):
-            yield name, "MB/s", [rate("observed_ticks", *counters) * line / 1e6]
+    if all_have("observed_ticks"):
+        if all("l1_refills" in job.values for job in jobs):
+            yield "llc_bandwidth", "MB/s", [rate("observed_ticks", "l1_refills") * line / 1e6]
+        if all({"l2_refills", "l2_write_backs"} <= job.values.keys() for job in jobs):
+            drawn = sum(_dram_bytes_in_a_tick(job.values, line) for job in jobs)
+            yield "dram_bandwidth", "MB/s", [drawn * timer_hertz / 1e6]
     yield from _regulation([job.values for job in jobs if job.values.get("memguard_periods")])
+
+
+def _dram_bytes_in_a_tick(values: dict[str, int], line: int) -> float:
+    """MemGuard's count is the best: it is of whole periods, and includes what EL2 moved."""
+    if values.get("memguard_ticks") and "memguard_bus_accesses" in values:
+        return values["memguard_bus_accesses"] * BUS_BEAT / values["memguard_ticks"]
+    cached = (values["l2_refills"] + values["l2_write_backs"]) * line
+    return max(cached, values.get("bus_accesses", 0) * BUS_BEAT) / values["observed_ticks"]
 
 
 def _regulation(cores: Sequence[dict[str, int]]) -> Iterator[Figure]:
@@ -49,7 +62,7 @@ def _regulation(cores: Sequence[dict[str, int]]) -> Iterator[Figure]:
         yield "budget_used", "%", used
         yield "worst_period", "%", percent("memguard_worst_period", "memguard_budget")
         yield "stalled_periods", "%", percent("memguard_stalled_periods", "memguard_periods")
-        for window in "observed_ticks", "ticks":
+        for window in "memguard_ticks", "observed_ticks", "ticks":
             if all(values.get(window) for values in cores):
                 yield "stalled_time", "%", percent("memguard_stalled_ticks", window)
                 break

@@ -12,12 +12,15 @@ static const struct {
     {PMU_L1_REFILLS, "l1_refills"},
     {PMU_L2_REFILLS, "l2_refills"},
     {PMU_L2_WRITE_BACKS, "l2_write_backs"},
+    {PMU_BUS_ACCESSES, "bus_accesses"},
 };
 
-#define COUNTERS (sizeof traffic / sizeof *traffic)
+#define COUNTERS       (sizeof traffic / sizeof *traffic)
+#define NS_IN_A_SECOND 1000000000UL
 
 static struct plan_core core;
 static uint32_t counts[COUNTERS];
+static bool counted[COUNTERS];
 static bool overflowed;
 static uint64_t ticks;
 
@@ -42,10 +45,17 @@ static void take_regulation(void) {
     }
 }
 
+/* A workload that sets a counter to another event has taken it over. */
+static bool is_ours(unsigned counter) {
+    return pmu_event_of(counter) == traffic[counter].event;
+}
+
 void observer_begin(void) {
     take_regulation();
     for (unsigned counter = 0; core.observed && counter < COUNTERS; counter++) {
-        pmu_write(counter, 0);
+        if (is_ours(counter)) {
+            pmu_write(counter, 0);
+        }
     }
     ticks = timer_now();
 }
@@ -54,18 +64,28 @@ void observer_end(void) {
     ticks = ticks_since(ticks);
     for (unsigned counter = 0; core.observed && counter < COUNTERS; counter++) {
         counts[counter] = pmu_read(counter);
-        overflowed |= pmu_has_overflowed(counter);
+        counted[counter] = is_ours(counter);
+        overflowed |= counted[counter] && pmu_has_overflowed(counter);
     }
     take_regulation();
 }
 
+static uint64_t in_units(uint64_t events) {
+    return (events + core.unit - 1) / core.unit;
+}
+
 static void report_regulation(struct job *job) {
-    job_report(job, "memguard_budget", core.budget);
+    uint64_t period = (core.period_ns * timer_hertz() + NS_IN_A_SECOND / 2) / NS_IN_A_SECOND;
+    job_report(job, "memguard_budget", in_units(core.budget));
     job_report(job, "memguard_periods", regulation.periods);
-    job_report(job, "memguard_events", regulation.events);
-    job_report(job, "memguard_worst_period", regulation.worst_period);
+    job_report(job, "memguard_ticks", regulation.periods * period);
+    job_report(job, "memguard_events", in_units(regulation.events));
+    job_report(job, "memguard_worst_period", in_units(regulation.worst_period));
     job_report(job, "memguard_stalled_periods", regulation.stalled_periods);
     job_report(job, "memguard_stalled_ticks", regulation.stalled_ticks);
+    if (core.event == PMU_BUS_ACCESSES) {
+        job_report(job, "memguard_bus_accesses", regulation.events);
+    }
 }
 
 bool observer_overflowed(void) {
@@ -79,7 +99,9 @@ void observer_report(struct job *job) {
     if (core.observed) {
         job_report(job, "observed_ticks", ticks);
         for (unsigned counter = 0; counter < COUNTERS; counter++) {
-            job_report(job, traffic[counter].name, counts[counter]);
+            if (counted[counter]) {
+                job_report(job, traffic[counter].name, counts[counter]);
+            }
         }
     }
     if (core.observed || core.colours != 0) {

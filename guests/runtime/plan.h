@@ -43,9 +43,10 @@ struct plan_job {
 
 struct plan_core {
     uint64_t colours; /* a bit for each; zero for all */
-    uint32_t budget;  /* MemGuard's; zero for none */
+    uint32_t budget;  /* MemGuard's, in events; zero for none */
     uint32_t period_ns;
-    uint32_t event;
+    uint16_t event;
+    uint16_t unit;     /* the events that are reported as one */
     uint32_t observed; /* whether to report its cache traffic and its pages */
 };
 

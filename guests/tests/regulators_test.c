@@ -38,6 +38,23 @@ TEST(overshoot_is_carried_forward_and_savings_are_not) {
     assert_memory_equal(&seen, (&(struct jostle_regulation){4, 390, 250, 1, PERIOD}), sizeof seen);
 }
 
+TEST(only_a_spent_budget_stalls_and_el2_is_counted) {
+    write_sysreg(pmcr_el0, 6 << 11);
+    counters_init(CORE);
+    memguard_init(CORE);
+    assert_int_equal(memguard_set(CORE, 0x19, 100, 30000), 0);
+    memguard_interrupt(CORE);
+    assert_int_equal(read_sysreg(pmxevtyper_el0), 0x19 | 1U << 27);
+
+    write_sysreg(pmovsclr_el0, 1U << 5); /* left from the period before */
+    write_sysreg(cntpct_el0, read_sysreg(cntpct_el0) + 1);
+    memguard_interrupt(CORE);
+    assert_false(memguard_stalls(CORE));
+    write_sysreg(pmxevcntr_el0, 0);
+    memguard_interrupt(CORE);
+    assert_true(memguard_stalls(CORE));
+}
+
 TEST(the_host_too_refuses_what_it_cannot_enforce) {
     assert_int_equal(memguard_set(CORE, 0x17, 49, 30000), -JOSTLE_BAD_ARGUMENT);
     assert_int_equal(memguard_set(CORE, 0x17, 50, 29999), -JOSTLE_BAD_ARGUMENT);
@@ -95,6 +112,7 @@ TEST(a_chain_of_any_length_is_one_cycle) {
 }
 
 RUN_TESTS(CASE(overshoot_is_carried_forward_and_savings_are_not),
+          CASE(only_a_spent_budget_stalls_and_el2_is_counted),
           CASE(the_host_too_refuses_what_it_cannot_enforce),
           CASE(a_guest_keeps_its_bytes_through_any_change_of_colours),
           CASE(the_dram_map_is_read_from_the_controller), CASE(a_chain_of_any_length_is_one_cycle))

@@ -27,7 +27,6 @@ enum {
 #define PMCR_ZERO_CYCLES (1U << 2)
 #define PMCR_LONG_CYCLES (1U << 6)
 #define PMCR_IDENTITY    0xFFFF0000U
-#define TYPE_COUNTS_EL2  (1U << 27)
 #define CYCLE_COUNTER    31U
 
 static struct guest_pmu {
@@ -83,7 +82,7 @@ static void access_counter(const struct guest_pmu *guest, unsigned counter, bool
     if (reads) {
         *value = its_type ? read_sysreg(pmxevtyper_el0) : read_sysreg(pmxevcntr_el0);
     } else if (its_type) {
-        write_sysreg(pmxevtyper_el0, *value & ~TYPE_COUNTS_EL2);
+        write_sysreg(pmxevtyper_el0, *value & ~PMU_COUNTS_EL2);
     } else {
         write_sysreg(pmxevcntr_el0, *value);
     }

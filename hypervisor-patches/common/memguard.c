@@ -59,13 +59,20 @@ static void begin_period(struct regulator *regulator, int64_t credit, uint64_t n
     regulator->stalled = credit > 0 ? 0 : now;
     /* On the shared count, so that cores with one period are refilled together. */
     regulator->refill = now - now % period + period;
-    pmu_write(regulator->counter, regulator->preset);
+    /* In this order, since the counter runs on and a small credit may overflow at once. */
+    pmu_select(regulator->counter);
+    write_sysreg(pmovsclr_el0, 1U << regulator->counter);
+    write_sysreg(pmxevcntr_el0, regulator->preset);
     write_sysreg(cnthp_cval_el2, regulator->refill);
+}
+
+static uint32_t spent_by(const struct regulator *regulator) {
+    return pmu_read(regulator->counter) - regulator->preset;
 }
 
 static void end_period(struct regulator *regulator, uint64_t now) {
     int64_t budget = regulator->setting.budget;
-    uint32_t spent = pmu_read(regulator->counter) - regulator->preset;
+    uint32_t spent = spent_by(regulator);
     uint64_t missed = (now - regulator->refill) / regulator->setting.period;
 
     struct jostle_regulation *statistics = &regulator->statistics;
@@ -94,7 +101,7 @@ static void grant_wish(struct regulator *regulator, uint64_t now) {
         regulator->stalled = 0;
     } else {
         begin_period(regulator, regulator->setting.budget, now);
-        pmu_start(regulator->counter, regulator->setting.event);
+        pmu_start(regulator->counter, regulator->setting.event | PMU_COUNTS_EL2);
         write_sysreg(pmintenset_el1, counter);
         write_sysreg(cnthp_ctl_el2, TIMER_ENABLE);
     }
@@ -110,13 +117,27 @@ void memguard_interrupt(unsigned core) {
         end_period(regulator, now);
     } else if (regulator->setting.budget != 0 && pmu_has_overflowed(regulator->counter)) {
         write_sysreg(pmovsclr_el0, 1U << regulator->counter);
-        regulator->stalled = now;
+        cpu_synchronize();
+        /* The flag may be the last period's, raised just as this one began. */
+        if (regulator->stalled == 0 && spent_by(regulator) >= regulator->credit) {
+            regulator->stalled = now;
+        }
     }
     cpu_synchronize(); /* so that the lines are low before the host ends the interrupt */
 }
 
 bool memguard_stalls(unsigned core) {
     return regulators[core].stalled != 0;
+}
+
+/* Whether cycles count during WFI is left to the core, and a stall must cost no budget. */
+void memguard_sleep(unsigned core) {
+    const struct regulator *regulator = &regulators[core];
+    uint32_t paused = regulator->setting.event == PMU_CYCLES ? 1U << regulator->counter : 0;
+    write_sysreg(pmcntenclr_el0, paused);
+    cpu_synchronize();
+    cpu_wait_for_interrupt(); /* which a masked one ends too */
+    write_sysreg(pmcntenset_el0, paused);
 }
 
 struct jostle_regulation memguard_take_statistics(unsigned core) {

@@ -1,9 +1,11 @@
 /* MemGuard: a core may cause `budget` events of its PMU in each period, and then stalls at EL2
  * until the next. What it spends beyond that, before the overflow interrupt stops it, is taken
- * from the following periods. What it leaves is not saved.
+ * from the following periods. What it leaves is not saved. Events at EL2 count too, so a guest
+ * pays for its traps and hypercalls, and for MemGuard's own interrupts.
  *
  * A host gives it the PMU's interrupt, EL2's timer and port_kick()'s interrupt. It calls
- * memguard_interrupt() for each, and does not return to the guest while memguard_stalls(). */
+ * memguard_interrupt() for each, and does not return to the guest while memguard_stalls(): it
+ * waits for the next interrupt in memguard_sleep(). */
 #pragma once
 
 #include <stdbool.h>
@@ -18,4 +20,5 @@ int64_t memguard_set(uint64_t core, uint64_t event, uint64_t budget, uint64_t pe
 void memguard_init(unsigned core);
 void memguard_interrupt(unsigned core);
 bool memguard_stalls(unsigned core);
+void memguard_sleep(unsigned core);
 struct jostle_regulation memguard_take_statistics(unsigned core);

@@ -107,7 +107,7 @@ void interrupts_serve(const struct frame *frame) {
     unsigned core = this_partition();
     take_one(frame, core);
     while (memguard_stalls(core)) {
-        cpu_wait_for_interrupt(); /* which a masked one ends too */
+        memguard_sleep(core);
         take_one(frame, core);
     }
 }

@@ -20,11 +20,19 @@ from jostle.schema import (
     whole_number,
 )
 from jostle_analysis.errors import InputError
+from jostle_analysis.traffic import BUS_BEAT
 
-CYCLES, _BUS = "cycles", "bus-access"
-EVENTS = {"l2-refill": 0x17, "l1d-refill": 0x03, "l2-write-back": 0x18, _BUS: 0x19, CYCLES: 0x11}
+DRAM, L2_ACCESS, CYCLES, _BUS = "dram", "l2-access", "cycles", "bus-access"
+EVENTS = {
+    DRAM: 0x19,  # no other event sees every read and write that leaves the cluster
+    L2_ACCESS: 0x16,
+    "l2-refill": 0x17,
+    "l1d-refill": 0x03,
+    "l2-write-back": 0x18,
+    _BUS: 0x19,
+    CYCLES: 0x11,
+}
 
-_BUS_BEAT = 16  # bytes
 _SECOND = 10**12
 _MOST_EVENTS = 2**31 - 1
 _LEAST_CYCLES_IN_SECONDS = 1e-6  # about what entering and leaving EL2 takes
@@ -67,12 +75,13 @@ class MemGuardSettings(Model):
     """For every core that runs a stressor. `cores` changes any of it for one core."""
 
     budget: Budget = 0
-    """Events in a period, or 0 for no limit. A bandwidth counts a cache line for each event, or 16
-    B for `bus-access`. For `cycles`, give a percentage."""
+    """A bandwidth, or the events in a period, or 0 for no limit. An event is a cache line, or 16 B
+    for `bus-access`. For `cycles`, give a percentage."""
     period: Duration = 30 * 10**6
     """From the board's `memguard.shortest_period` to 1s, and at most a tenth of `timeout`."""
-    event: Event = "l2-refill"
-    """`l2-refill` stands for DRAM bandwidth, and `l1d-refill` for LLC bandwidth."""
+    event: Event = DRAM
+    """`dram` counts all that the core reads from DRAM or writes to it, and `l2-access` what it
+    asks of the LLC. The refills and write-backs are only a part of those."""
     cores: dict[CoreKey, CoreSettings] = Field(default_factory=dict)
     """For the core of this number, the victim's included. An entry that has no effect in any point
     is refused."""
@@ -82,8 +91,11 @@ class MemGuardSettings(Model):
 class Regulation:
     event: str
     budget: int
+    """As the PMU counts."""
     period: int
     """In picoseconds."""
+    unit: int = 1
+    """What the PMU counts for one event of the experiment's."""
 
 
 def regulation_of(
@@ -106,7 +118,9 @@ def regulation_of(
     least = board.memguard.least_budget
     if event == CYCLES:
         least = round(board.cpu.clock * _LEAST_CYCLES_IN_SECONDS)
-    if not least <= count <= _MOST_EVENTS:
+    unit = max(board.cache.line // BUS_BEAT, 1) if event == DRAM else 1
+    most = _MOST_EVENTS // unit
+    if not least <= count <= most:
         reason = (
             "the overflow interrupt would let too many more through"
             if count < least
@@ -114,10 +128,10 @@ def regulation_of(
         )
         raise InputError(
             f"{budget_key}: {count} events in {printer_of('time')(period)} cannot be enforced, as "
-            f"{reason}; the nearest valid budget is {min(max(count, least), _MOST_EVENTS)}, "
+            f"{reason}; the nearest valid budget is {min(max(count, least), most)}, "
             "or change the period"
         )
-    return Regulation(event, count, period)
+    return Regulation(event, count * unit, period, unit)
 
 
 def _check_period(key: str, period: int, board: Board) -> None:
@@ -142,5 +156,5 @@ def _count(key: str, budget: int | str, event: str, period: int, board: Board) -
     return (
         parser_of("bandwidth")(budget)
         * period
-        // (_SECOND * (_BUS_BEAT if event == _BUS else board.cache.line))
+        // (_SECOND * (BUS_BEAT if event == _BUS else board.cache.line))
     )

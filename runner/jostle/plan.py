@@ -28,7 +28,7 @@ _CONTENTS = struct.Struct("<IIQ")
 _POINT = struct.Struct("<IIIIQQQIHH")
 _REGULATOR = struct.Struct("<HHHH")
 _JOB = struct.Struct(f"<32sIBBBBII{MAX_PARAMETERS}Q")
-_CORE = struct.Struct("<QIIII")
+_CORE = struct.Struct("<QIIHHI")
 _CORES = 4
 
 
@@ -80,9 +80,9 @@ def _pack_regulators(point: Point) -> bytes:
 def _pack_core(partition: Partition) -> bytes:
     colours = sum(1 << colour for colour in partition.colours or ())
     if (memguard := partition.regulation) is None:
-        return _CORE.pack(colours, 0, 0, 0, partition.observed)
-    event = EVENTS[memguard.event]
-    return _CORE.pack(colours, memguard.budget, memguard.period // 1000, event, partition.observed)
+        return _CORE.pack(colours, 0, 0, 0, 0, partition.observed)
+    budget = memguard.budget, memguard.period // 1000, EVENTS[memguard.event], memguard.unit
+    return _CORE.pack(colours, *budget, partition.observed)
 
 
 def _pack_job(job: Job, point: Point) -> bytes:

@@ -60,7 +60,7 @@ def _refills_from_dram(seen: Observation, name: str) -> str | None:
     total = _reading(seen.point, f"{name}.llc_bandwidth") or 0
     if traffic < max(_LEAST_TRAFFIC, _LEAST_SHARE * total):
         return None
-    return f"L2 refills and write-backs: {number(traffic)} MB/s"
+    return f"Reads and writes beyond the L2: {number(traffic)} MB/s"
 
 
 def _llc_space(seen: Observation, name: str) -> str | None:

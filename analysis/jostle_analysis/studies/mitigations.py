@@ -13,11 +13,13 @@ from jostle_analysis.wording import in_brackets, number
 
 _PAGES = "pages_by_colour"
 _REFILLS = "l2_refills"
+_PERIODS = "memguard_periods"
 _MOST_LAYOUTS = 4
+_MOST_NAMED = 3
 
 
 def check(result: ExperimentResult) -> list[Conclusions]:
-    return [each for each in (_memguard(result), _colouring(result)) if each]
+    return [each for each in (_memguard(result), _never_bound(result), _colouring(result)) if each]
 
 
 def _samples(result: ExperimentResult, name: str) -> list[float]:
@@ -44,6 +46,44 @@ def _memguard(result: ExperimentResult) -> Conclusions | None:
         "memguard_worst_period_pct": round(worst, 2),
     }
     return Conclusions([sentence], findings)
+
+
+def _never_bound(result: ExperimentResult) -> Conclusions | None:
+    if not _samples(result, _PERIODS):
+        return None
+    free = [(p, names) for p in result.points if (names := _with_a_zero(p, "stalled_periods"))]
+    unseen = [(p, names) for p in result.points if (names := _with_a_zero(p, _PERIODS))]
+    answer = []
+    if free:
+        answer.append(
+            f"MemGuard's budget never bound {_where(free)}. A core that is never stalled runs as "
+            "it would with no budget."
+        )
+    if unseen:
+        answer.append(
+            f"MemGuard's budget never bound {_where(unseen)}, as far as the run shows: none of its "
+            "periods ended while the victim was measured."
+        )
+    points = {point.number for point, _ in free + unseen}
+    return Conclusions(answer, {"memguard_never_bound_points": len(points)})
+
+
+def _with_a_zero(point: Point, name: str) -> list[str]:
+    """The workloads that have a core whose metric of this name is zero."""
+    found = (
+        key.partition(".")[0] if "." in key else "the victim"
+        for key, metric in point.metrics.items()
+        if key.rpartition(".")[2] == name and not metric.samples.all()
+    )
+    return list(dict.fromkeys(found))
+
+
+def _where(found: list[tuple[Point, list[str]]]) -> str:
+    places = [f"{' or '.join(names)}{in_brackets(point.axes)}" for point, names in found]
+    places = list(dict.fromkeys(places))
+    more = len(places) - _MOST_NAMED
+    rest = f", nor in {more} more of the points" if more > 0 else ""
+    return f"a core of {', or of '.join(places[:_MOST_NAMED])}{rest}"
 
 
 def _pages_of(point: Point) -> dict[str, Floats]:

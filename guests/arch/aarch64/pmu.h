@@ -10,10 +10,13 @@ enum pmu_event {
     PMU_CYCLES = 0x11,
     PMU_L2_REFILLS = 0x17,
     PMU_L2_WRITE_BACKS = 0x18,
+    PMU_BUS_ACCESSES = 0x19,
 };
 
 #define PMCR_ENABLE   (1U << 0)
 #define PMCR_COUNTERS 11 /* a field of five bits */
+
+#define PMU_COUNTS_EL2 (1U << 27) /* beside an event's number */
 
 static inline void pmu_select(unsigned counter) {
     write_sysreg(pmselr_el0, counter);
@@ -35,7 +38,12 @@ static inline bool pmu_has_overflowed(unsigned counter) {
     return read_sysreg(pmovsclr_el0) >> counter & 1;
 }
 
-/* Counts what a guest does, and not what its host does. */
+static inline unsigned pmu_event_of(unsigned counter) {
+    pmu_select(counter);
+    return read_sysreg(pmxevtyper_el0);
+}
+
+/* Counts what a guest does; what its host does only with PMU_COUNTS_EL2. */
 static inline void pmu_start(unsigned counter, unsigned event) {
     pmu_select(counter);
     write_sysreg(pmxevtyper_el0, event);

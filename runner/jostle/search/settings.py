@@ -9,6 +9,7 @@ from jostle.board import Board
 from jostle.colours import in_words
 from jostle.families import family_named
 from jostle.families.linux.board import LinuxBoard
+from jostle.memguard import DRAM, L2_ACCESS
 from jostle.schema import Table, spelt_as
 from jostle.search.subject import Subject
 from jostle_analysis.errors import InputError
@@ -82,7 +83,7 @@ def _colours(count: int, trial: optuna.Trial) -> Table:
 
 def _memguard(least: int, trial: optuna.Trial) -> Table:
     return {
-        "memguard.event": trial.suggest_categorical("memguard.event", ["l2-refill", "l1d-refill"]),
+        "memguard.event": trial.suggest_categorical("memguard.event", [DRAM, L2_ACCESS]),
         "memguard.budget": trial.suggest_int("memguard.budget", least, least * _BUDGETS, log=True),
     }
 

@@ -15,6 +15,7 @@ from jostle.selftest.findings import (
     probed,
 )
 from jostle_analysis.records import RESET
+from jostle_analysis.traffic import BUS_BEAT
 from jostle_analysis.units import format_quantity
 
 _CORTEX_A53 = 0x41, 0xD03
@@ -141,4 +142,17 @@ def counters(bench: Bench) -> Finding:
                 f"core {number} spent {reading['memguard_worst_period']} of a budget of {budget} "
                 "in one period, so an interrupt does not reach EL2; check cpu.pmu_interrupt"
             )
-    return passed("each core counts its L2 refills, and their overflow stalls it")
+        streamed = bench.run("check-streaming", core=number)
+        # The L2 may keep half of what is written.
+        moved = (
+            ("reads", reading, reading["l2_refills"] * bench.board.cache.line),
+            ("whole-line writes", streamed, streamed["written_bytes"] // 2),
+        )
+        for traffic, seen, least in moved:
+            if (counted := seen["bus_accesses"] * BUS_BEAT) < 0.9 * least:
+                return failed(
+                    f"core {number} counted {counted} B of bus accesses for {least} B of "
+                    f"{traffic}, so a budget of dram would not hold it; use memguard.event "
+                    "l2-access"
+                )
+    return passed("each core counts its reads and writes of DRAM, and their overflow stalls it")

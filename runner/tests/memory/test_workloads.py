@@ -23,7 +23,7 @@ def test_a_stressor_reaches_the_level_that_it_aims_at(points, kind):
     assert dram_write == pytest.approx([1, 1, 1], abs=0.05)
 
 
-def test_the_tuned_stressors_miss_once_for_each_line_that_they_count(points):
+def test_the_tuned_stressors_reach_dram_once_for_each_line_that_they_count(points):
     _, read, write, around, chase = points(
         f"""{IDLE}[stressors]
         read = {{ kind = "flood", operation = "read", cores = 1 }}
@@ -34,7 +34,9 @@ def test_the_tuned_stressors_miss_once_for_each_line_that_they_count(points):
     )
     assert per_access(read, "read")[:2] == pytest.approx([1, 1], abs=0.15)
     assert per_access(write, "write") == pytest.approx([1, 1, 1], abs=0.15)
-    assert per_access(around, "around")[2] == pytest.approx(1, abs=0.15)
+    assert per_access(around, "around")[:2] == pytest.approx([0, 0], abs=0.05)
+    written = around.metrics["around.bandwidth"].mean
+    assert around.metrics["around.dram_bandwidth"].mean == pytest.approx(written, rel=0.05)
     # The run is shorter than a pass, and shuffling has left a quarter of the nodes in the L2.
     assert per_access(chase, "chase")[:2] == pytest.approx([1, 0.75], abs=0.1)
 
