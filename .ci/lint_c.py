@@ -12,6 +12,7 @@ from tidy import tidy
 from jostle.board import Board, built_in_boards
 from jostle.build.bridge_trials import build_trials
 from jostle.build.firmware import build_firmware
+from jostle.build.images import build_folder_of
 from jostle.build.simulator import build_simulator
 from jostle.build.unit_tests import build_firmware_tests, build_simulator_tests
 from jostle.families.cheshire.board import CheshireBoard
@@ -46,24 +47,24 @@ def compile_commands(sources: list[Path]) -> list[dict[str, str]]:
     workloads = [read_workload(s) for s in sources if s.read_text().startswith("/* jostle")]
     linux = build_program(
         linux_board(), [w for w in workloads if not w.is_for(board.family) and w.is_for("linux")]
-    ).parent
+    )
     cheshire = validate(CheshireBoard, read_toml(built_in_boards()["cheshire"]), "cheshire")
     riscv = build_image(
         cheshire, [w for w in workloads if not w.is_for(board.family) and w.is_for(cheshire.family)]
-    ).elf.parent
+    ).elf
     workloads = [each for each in workloads if each.is_for(board.family)]
-    firmware = build_firmware(board, workloads, dict.fromkeys(GUESTS, ())).elf.parent
+    firmware = build_firmware(board, workloads, dict.fromkeys(GUESTS, ())).elf
     commands = {}
     for folder in (
-        linux,
-        build_gang_programs(),
-        build_trials().parent,
+        build_folder_of(linux),
+        build_gang_programs().parent,
+        build_folder_of(build_trials()),
         build_firmware_tests(board),
         build_simulator_tests(),
-        build_simulator("jostle-cheshire").parent,  # and the ZynqMP's, in the same folder
-        riscv,
-        firmware / "r5",
-        firmware,
+        build_folder_of(build_simulator("jostle-cheshire")),  # and the ZynqMP's
+        build_folder_of(riscv),
+        build_folder_of(firmware) / "r5",
+        build_folder_of(firmware),
     ):
         for entry in json.loads((folder / "compile_commands.json").read_text()):
             # clang cannot read GCC's precompiled headers.

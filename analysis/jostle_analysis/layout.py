@@ -20,6 +20,7 @@ MANIFEST_KEYS = {
     "experiments": "Each with its resolved keys, its board, and its points with their jobs' places",
     "papers": "Those that are reproduced, with their claims",
     "images": "Hashes of the firmware, the hypervisor and the virtual board's sources",
+    "workloads": "A checksum of each of your own workloads, with the files that it includes",
     "created": "When the folder was begun",
     "tools": "Their versions",
     "overrides": "What `--set` gave",

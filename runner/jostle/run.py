@@ -14,6 +14,7 @@ from jostle.folder import check_folder, claim_folder, provenance_of, still_to_ru
 from jostle.hypervisors import NATIVE
 from jostle.request import Request
 from jostle.sweep import Sweep
+from jostle.workloads import built_in_workloads
 from jostle_analysis.errors import JostleError
 from jostle_analysis.result import COMPUTED, FORMAT, UNVERIFIED
 from jostle_analysis.wording import counted
@@ -49,7 +50,7 @@ def run(
     progress(preparing(backend), 0, total)
     tools |= backend.prepare()
 
-    provenance = provenance_of(tools, request.overrides)
+    provenance = provenance_of(tools, request.overrides) | {"workloads": _own_workloads(tasks)}
     with (
         backend.connect(tasks) as images,
         claim_folder(
@@ -70,6 +71,11 @@ def run(
                         f"{task.experiment}, {task.point}: {outcome.failure}; see {log}"
                     )
                 progress(f"Running {counted(total, 'point')}", finished, total)
+
+
+def _own_workloads(tasks: Sequence[Task]) -> dict[str, str]:
+    used = (job.instance.workload for task in tasks for job in task.point.jobs)
+    return {w.name: f"{w.signature:08x}" for w in used if w.name not in built_in_workloads()}
 
 
 def ask_label(request: Request, backend: Backend) -> str:

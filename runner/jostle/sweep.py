@@ -5,7 +5,7 @@ import hashlib
 import json
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -39,7 +39,7 @@ from jostle.schema import (
     validate,
     value_of,
 )
-from jostle.workloads import find_workload
+from jostle.workloads import Workload, find_workload
 from jostle_analysis.errors import InputError
 from jostle_analysis.metrics import PARTNER
 from jostle_analysis.result import CASE
@@ -130,6 +130,8 @@ class Draft:
     board_path: Path
     experiment: Table
     board: Table
+    workloads: dict[tuple[Path, str, str], Workload] = field(default_factory=dict, compare=False)
+    """Shared with the drafts that derive from it, so that all points have one reading of a file."""
 
     @classmethod
     def read(cls, path: Path, board_path: Path) -> "Draft":
@@ -207,7 +209,7 @@ class Draft:
                 self._check_stressor_exists(key)
                 both_given = spelt_as(rival_of(key) or "", changes)  # which `check` refuses
                 experiment = (assign if both_given else displace)(experiment, key, value)
-        return Draft(self.path, self.board_path, experiment, board)
+        return replace(self, experiment=experiment, board=board)
 
     def _check_stressor_exists(self, key: str) -> None:
         head, name, parameter = [*key.split(".", 2), "", ""][:3]
@@ -238,7 +240,9 @@ class Draft:
         def instance(
             name: str, key: str, role: str, use: VictimUse | StressorUse | VmUse
         ) -> Instance:
-            workload = find_workload(use.kind, role, self.path.parent, f"{origin}: {key}.kind")
+            if (workload := self.workloads.get(named := (self.path, use.kind, role))) is None:
+                workload = find_workload(use.kind, role, self.path.parent, f"{origin}: {key}.kind")
+                self.workloads[named] = workload
             parameters = workload.configure(use.parameters, board, origin, key)
             table = look_up(resolved, key)[1]
             for given in use.parameters:

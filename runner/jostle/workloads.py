@@ -14,6 +14,7 @@ from simpleeval import InvalidExpression, SimpleEval
 
 from jostle import schema
 from jostle.board_base import DEFAULT_FAMILY, BaseBoard
+from jostle.includes import included_by
 from jostle.schema import Model, Table, one_of
 from jostle.sources import ROOT
 from jostle_analysis.errors import InputError
@@ -203,11 +204,12 @@ class Workload:
     path: Path
     source: str
     declaration: Declaration
+    signature: int
+    """Of the source and what it includes, so that a board flashed before an edit refuses it."""
 
-    @property
-    def signature(self) -> int:
-        """Changes with the source, so that a board flashed before an edit refuses to run it."""
-        return zlib.crc32(f"{self.name}\n{self.source}".encode())
+    def is_current(self) -> bool:
+        """Whether its files still hold what they did when it was read."""
+        return _signature(self.name, self.path, schema.read_text(self.path)) == self.signature
 
     def configure(self, table: Table, board: BaseBoard, origin: str, prefix: str) -> Model:
         """Checks the parameters in `table`, and fills in the defaults."""
@@ -304,7 +306,13 @@ def read_workload(path: Path) -> Workload:
         raise InputError(f"{path} declares nothing; open it with a /* jostle comment")
     table = schema.parse_toml(match[1], f"the declaration in {path}")
     declaration = schema.validate(Declaration, table, str(path))
-    return Workload(path.stem, path.resolve(), source, declaration)
+    name, path = path.stem, path.resolve()
+    return Workload(name, path, source, declaration, _signature(name, path, source))
+
+
+def _signature(name: str, path: Path, source: str) -> int:
+    included = included_by(path, source.encode())
+    return zlib.crc32(b"\0".join([f"{name}\n{source}".encode(), *included]))
 
 
 @cache

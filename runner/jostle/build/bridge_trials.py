@@ -6,19 +6,24 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from jostle.build.cmake import build_folder, run_build
+from jostle.build.cmake import run_build
+from jostle.build.images import build_images
+from jostle.build.paths import plain
 from jostle.build.tools import SIMULATOR_TOOLS, require
 from jostle.sources import ROOT
 from jostle_analysis.errors import JostleError
 
 # Each has a seed of its own, so the number of cores changes nothing.
 _BATCH = 125_000
+_PROGRAM = "bridge-trials"
 
 
 def build_trials(rtl: Path = ROOT / "fpga-ip/ntb/rtl") -> Path:
-    with build_folder("bridge-trials", str(rtl), repr(require(SIMULATOR_TOOLS))) as folder:
+    def build(folder: Path) -> None:
         run_build(ROOT / "fpga-ip/ntb/trials", folder, {"RTL_DIR": rtl}, "the bridge's trials")
-    return folder / "bridge-trials"
+
+    identity = _PROGRAM, str(plain(rtl)), repr(require(SIMULATOR_TOOLS))
+    return build_images(identity, [_PROGRAM], build) / _PROGRAM
 
 
 def run_trials(program: Path, trials: int, seed: int) -> dict[str, int]:

@@ -1,21 +1,26 @@
 """Runs CMake and Ninja in a cached folder, which several commands may want at once."""
 
 import hashlib
+import os
 import re
 import shutil
 import signal
 import subprocess
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock
 
+from jostle.build.inputs import NINJA_FILE, Inputs
+from jostle.build.paths import is_plain, plain, with_real_paths
+from jostle.build.pinning import check_sources
 from jostle.sources import ROOT, cache_folder
 from jostle_analysis.errors import JostleError
 from jostle_analysis.files import write_atomically
 
 _CONFIGURED = "configured"
+_ATTEMPTS = 3
 NO_ROOM = re.compile("No space left on device|Disk quota exceeded|File (too large|size limit)")
 _LEAST_ROOM = 2**22  # CMake does not say when a write has failed
 
@@ -27,7 +32,9 @@ def digest(*parts: str | bytes) -> str:
 @contextmanager
 def build_folder(kind: str, *identity: str) -> Iterator[Path]:
     """The folder of the build with this identity, locked, with its register files in place."""
-    folder = cache_folder() / f"{kind}-{digest(str(ROOT), *identity)[:12]}"
+    # CMake ties a folder to the paths that it was given.
+    link = [] if is_plain(cache_folder()) else [str(plain(cache_folder()))]
+    folder = cache_folder() / f"{kind}-{digest(str(plain(ROOT)), *link, *identity)[:12]}"
     folder.mkdir(parents=True, exist_ok=True)
     with FileLock(folder / "lock"):
         _generate_registers(folder / "generated")
@@ -64,29 +71,61 @@ def _generate_registers(generated: Path) -> None:
 def run_build(
     source: Path, folder: Path, options: Mapping[str, str | Path], what: str, target: str = "all"
 ) -> None:
+    """Brings the folder up to date with what its inputs hold, whatever their times."""
+    folder = plain(folder)
+    definitions = {"GENERATED_DIR": folder / "generated", **options}
+    flags = [f"-D{k}={plain(v) if isinstance(v, Path) else v}" for k, v in definitions.items()]
+    cmake = ["cmake", "-GNinja", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", *flags]
+    cmake += ["-S", str(plain(source)), "-B", str(folder)]
+    for _ in range(_ATTEMPTS):
+        if not (moved := _build(cmake, folder, what, target)):
+            return
+    raise JostleError(
+        f"cannot build {what}: {with_real_paths(moved[0])} keeps changing; "
+        "repeat the command once it is saved"
+    )
+
+
+def _build(cmake: list[str], folder: Path, what: str, target: str) -> list[str]:
+    """Returns the inputs that changed meanwhile."""
     configured = folder / _CONFIGURED
-    if not (configured.exists() and (folder / "build.ninja").exists()):
+    if not (configured.exists() and (folder / NINJA_FILE).exists()):
         _forget_configuration(folder)
-        definitions = {"GENERATED_DIR": folder / "generated", **options}
-        flags = [f"-D{name}={value}" for name, value in definitions.items()]
-        command = ["cmake", "-GNinja", "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", *flags]
-        _run([*command, "-S", str(source), "-B", str(folder)], folder, what)
+    inputs = Inputs(folder)
+    if inputs.needs_cmake or not configured.exists():
+        configured.unlink(missing_ok=True)
+        _run(cmake, folder, what)
         configured.touch()
-    _run(["ninja", "-C", str(folder), target], folder, what)
+    try:
+        was_idle = _run(["ninja", target], folder, what).rstrip().endswith("no work to do.")
+    except (JostleError, KeyboardInterrupt):
+        with suppress(OSError):  # so that what did compile need not compile again
+            inputs.record()
+        raise
+    moved = [] if was_idle and inputs.are_as_recorded else inputs.record()
+    check_sources(inputs.fingerprints)
+    return moved
 
 
 def _forget_configuration(folder: Path) -> None:
     """CMake and Verilator go on trusting what they wrote before a kill, or onto a full disk."""
-    for name in _CONFIGURED, "CMakeCache.txt":
+    for name in _CONFIGURED, "CMakeCache.txt", NINJA_FILE:
         (folder / name).unlink(missing_ok=True)
     for files in (*folder.glob("CMakeFiles"), *folder.glob("*/CMakeFiles")):
         if not (files.parent / "CMakeCache.txt").exists():  # or it is a build of its own
             shutil.rmtree(files, ignore_errors=True)
 
 
-def _run(command: list[str], folder: Path, what: str) -> None:
+def _run(command: list[str], folder: Path, what: str) -> str:
+    # The compiler takes its folder's name from PWD, if that leads there.
+    environment = os.environ | {"PWD": str(folder)}
     with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace"
+        command,
+        cwd=folder,
+        env=environment,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        errors="replace",
     ) as tool:
         try:
             output = tool.communicate()[0]
@@ -95,7 +134,7 @@ def _run(command: list[str], folder: Path, what: str) -> None:
             tool.communicate()
             raise
     if tool.returncode == 0:
-        return
+        return output
     is_over_limit = tool.returncode == -signal.SIGXFSZ
     if is_over_limit or NO_ROOM.search(output) or shutil.disk_usage(folder).free < _LEAST_ROOM:
         _forget_configuration(folder)
@@ -103,8 +142,8 @@ def _run(command: list[str], folder: Path, what: str) -> None:
             f"cannot build {what}: a disk is full; make room in {cache_folder()} and in TMPDIR, "
             "or set JOSTLE_CACHE to another folder"
         )
-    log = folder / "build.log"
-    write_atomically(log, output)
     first = re.search(r"^.*(error:|undefined reference|Error).*$", output, re.MULTILINE)
-    cause = first[0].strip() if first else f"{command[0]} failed"
+    log, output = (folder / "build.log").resolve(), with_real_paths(output)
+    write_atomically(log, output)
+    cause = with_real_paths(first[0].strip()) if first else f"{command[0]} failed"
     raise JostleError(f"cannot build {what}: {cause}; the whole log is {log}")

@@ -5,6 +5,7 @@ import re
 import subprocess
 import zlib
 from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
@@ -13,16 +14,18 @@ from elftools.elf.elffile import ELFFile
 
 from jostle import board as layout
 from jostle.board import Board
-from jostle.build.cmake import build_folder, run_build, write_generated
+from jostle.build.cmake import run_build
 from jostle.build.freertos import kernel_folder
 from jostle.build.guests import Guests, every_guest
+from jostle.build.images import build_images
+from jostle.build.paths import is_plain, plain
 from jostle.build.tools import FIRMWARE_TOOLS, R5_COMPILER, require
 from jostle.guests import BARE_METAL, FREERTOS, FREERTOS_R5, GUESTS
 from jostle.line.console import Console
 from jostle.rendering import render as render
 from jostle.sources import ROOT
 from jostle.workloads import Workload, selftest_workloads, workloads_for
-from jostle_analysis.errors import InputError
+from jostle_analysis.errors import InputError, JostleError
 from jostle_analysis.records import R5_LEVEL, Panic, core_name
 
 _Board = TypeVar("_Board")
@@ -70,7 +73,10 @@ class Firmware:
 
     def describe(self, panic: Panic, build: str | None = None) -> str:
         """`build` is the ID of the one that panicked, if that may be another."""
-        twin = self.as_flashed() if build not in (None, self.build) and self.as_flashed else self
+        twin = self
+        if build not in (None, self.build) and self.as_flashed:
+            with suppress(JostleError):  # its sources may have been edited since
+                twin = self.as_flashed()
         is_known = build in (None, twin.build)
         place = twin.source_line(panic.level, panic.pc) if is_known else f"{panic.pc:#x}"
         return f"{panic.cause}: {core_name(panic.core, panic.level)} at {place}"
@@ -119,7 +125,7 @@ def signature_of(header: str, folders: Iterable[str]) -> int:
         path
         for folder in folders
         for path in (ROOT / folder).rglob("*")
-        if path.suffix in (".c", ".h", ".S")
+        if path.suffix in (".c", ".h", ".S", ".inc")
     )
     return zlib.crc32("".join([header, *map(Path.read_text, paths)]).encode())
 
@@ -130,7 +136,10 @@ def signature_header(signature: int, guests: Iterable[str]) -> str:
 
 
 def generated_files(
-    board: Board, extra: Iterable[Workload] = (), guests: Guests | None = None
+    board: Board,
+    extra: Iterable[Workload] = (),
+    guests: Guests | None = None,
+    signature: int | None = None,
 ) -> dict[str, str]:
     """All that a build takes from the board and the workloads' declarations, by file name."""
     built_in = workloads_for(board.family)
@@ -140,7 +149,9 @@ def generated_files(
     on_r5 = {workload.name: workload for workload in (*portable, *guests.get(FREERTOS_R5, ()))}
     return {
         "board.h": board_header(board),
-        "signature.h": signature_header(firmware_signature(board), [BARE_METAL, *guests]),
+        "signature.h": signature_header(
+            signature or firmware_signature(board), [BARE_METAL, *guests]
+        ),
         "guest.ld": render("image.ld.j2", base=layout.GUEST_RAM, size=layout.GUEST_IMAGE_SIZE),
         "jostle.ld": render("image.ld.j2", base=board.memory.host, size=layout.HOST_SIZE),
         "r5.ld": render("image.ld.j2", base=board.r5.memory, size=layout.GUEST_IMAGE_SIZE),
@@ -160,9 +171,9 @@ def _cmake_list(workloads: Iterable[Workload]) -> str:
 
 
 def _cmake_string(path: Path) -> str:
-    if mark := re.search(r"[;|\r\n]", str(path)):
-        raise InputError(f"CMake cannot build {path}, with {mark[0]!r} in its path; move the file")
-    return '"' + re.sub(r'([\\"$])', r"\\\1", str(path)) + '"'
+    if not is_plain(path.name):  # it was reached through a link
+        raise InputError(f"{path}: name the file with letters, digits, - and _ only")
+    return f'"{plain(path)}"'
 
 
 def toolchain(arch: str) -> dict[str, Path]:
@@ -178,20 +189,29 @@ def build_firmware(
     if has_r5:
         guests = {FREERTOS: (), **guests}  # it has all that the A53's needs
     versions = require((*FIRMWARE_TOOLS, *[R5_COMPILER] * has_r5))
-    files = generated_files(board, extra, guests)
-    kernel = {"FREERTOS_DIR": kernel_folder()} if FREERTOS in guests else {}
+    signature = firmware_signature(board)
+    files = generated_files(board, extra, guests, signature)
+    kernel = {"FREERTOS_DIR": plain(kernel_folder())} if FREERTOS in guests else {}
     identity = [files[name] for name in ("board.h", "workloads.cmake", "r5-workloads.cmake")]
-    with build_folder("firmware", *identity, repr(versions), repr(kernel)) as folder:
-        write_generated(folder, files)
+
+    def build(folder: Path) -> None:
         if has_r5:
             (folder / "r5").mkdir(exist_ok=True)
             options = toolchain("armv7r") | kernel | {"GENERATED_DIR": folder / "generated"}
             run_build(ROOT / "guests", folder / "r5", options, "the R5's guest")
         flags: dict[str, str | Path] = {**toolchain("aarch64"), **kernel, "HAS_R5": str(has_r5)}
         run_build(ROOT / "guests", folder, flags, "the firmware")
+
+    folder = build_images(
+        ["firmware", *identity, repr(versions), repr(kernel), str(has_r5)],
+        ["jostle.elf", "guest.elf", *["r5/r5.elf"] * has_r5],
+        build,
+        files,
+        [*workloads_for(board.family).values(), *selftest_workloads().values(), *extra],
+    )
     return Firmware(
         folder / "jostle.elf",
         folder / "guest.elf",
-        firmware_signature(board),
+        signature,
         as_flashed=lambda: build_firmware(board, extra, every_guest(guests)[0]),
     )

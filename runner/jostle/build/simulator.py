@@ -3,7 +3,9 @@
 from importlib.metadata import distribution
 from pathlib import Path
 
-from jostle.build.cmake import build_folder, digest, run_build
+from jostle.build.cmake import digest, run_build
+from jostle.build.images import build_images
+from jostle.build.paths import plain
 from jostle.build.tools import SIMULATOR_TOOLS, require
 from jostle.sources import ROOT, TEMPLATES
 
@@ -11,15 +13,17 @@ ZYNQMP = "jostle-board"
 
 
 def unicorn_folder() -> Path:
-    return Path(str(distribution("unicorn").locate_file("unicorn")))
+    return plain(Path(str(distribution("unicorn").locate_file("unicorn"))))
 
 
 def build_simulator(program: str = ZYNQMP) -> Path:
     versions = require(SIMULATOR_TOOLS)
     options = {"CMAKE_BUILD_TYPE": "Release", "UNICORN_DIR": str(unicorn_folder())}
-    with build_folder("simulator", repr(options), repr(versions)) as folder:
+
+    def build(folder: Path) -> None:
         run_build(ROOT / "simulator", folder, options, "the virtual board", program)
-    return folder / program
+
+    return build_images(["simulator", repr(options), repr(versions)], [program], build) / program
 
 
 def simulator_hash(root: Path = ROOT) -> str:

@@ -10,7 +10,7 @@ from jostle.calibration.fit import Fitted, LeftAlone, Verdict, fit
 from jostle.calibration.keys import Key, find_key, spelt_values
 from jostle.calibration.misfit import Misfit, means
 from jostle.calibration.replay import Replay
-from jostle.calibration.targets import most_varied, rebuild, usable_points
+from jostle.calibration.targets import Target, most_varied, rebuild, usable_points
 from jostle.run import Progress
 from jostle.schema import Table
 from jostle_analysis.damage import reading
@@ -82,6 +82,17 @@ def of_one_board(result: Result, chosen: Board | None) -> Result:
     return replace(result, experiments=own)
 
 
+def _check_unchanged(result: Result, targets: Sequence[Target]) -> None:
+    """The fit would put an edited workload's difference down to the board."""
+    stored = result.manifest.get("workloads", {})
+    for workload in (job.instance.workload for each in targets for job in each.point.jobs):
+        if stored.get(workload.name) not in (None, f"{workload.signature:08x}"):
+            raise InputError(
+                f"{workload.path} or a file that it includes has changed since the run in "
+                f"{result.folder}; restore it, or run the experiment again"
+            )
+
+
 def calibrate(
     result: Result, board: Board, scope: Scope, backend: VirtualBackend, progress: Progress
 ) -> Calibration:
@@ -91,6 +102,7 @@ def calibrate(
         keys = [key for key in named if key.name not in counted]
         chosen = most_varied(sources, scope.most_points) if keys else []
         targets = [rebuild(source, board, scope.workloads) for source in chosen]
+    _check_unchanged(result, targets)
     if counted and not (keys and sources):
         return Calibration(counted, dict.fromkeys(keys, LeftAlone("no point has a latency")), [], 0)
     if not sources:

@@ -6,7 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 
-from jostle.build.cmake import build_folder, run_build
+from jostle.build.cmake import run_build
+from jostle.build.images import build_images
 from jostle.build.tools import LINUX_TOOLS, linux_compiler, require
 from jostle.gang import cgroups
 from jostle.gang.file import MOST_PRIORITY
@@ -24,9 +25,12 @@ _NO_EVENT = 1, 9  # PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY
 def built() -> Path:
     """The folder that has the supervisor and the stand-ins."""
     versions = require((*LINUX_TOOLS, linux_compiler(None)))
-    with build_folder("gang", repr(versions)) as folder:
+
+    def build(folder: Path) -> None:
         run_build(ROOT / "guests/gang", folder, {}, "the gang supervisor")
-    return folder
+
+    programs = SUPERVISOR, "periodic", "odometry", "preemption"
+    return build_images(["gang", repr(versions)], programs, build)
 
 
 @cache

@@ -1,8 +1,8 @@
 """The experiment that a search works on: one place, with no sweep, and a way to run its like."""
 
 import os
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib.metadata import version
@@ -12,6 +12,7 @@ import tomlkit
 
 from jostle.backends import Backend
 from jostle.board import built_in_boards
+from jostle.build.pinning import same_sources
 from jostle.computation import ComputationDraft
 from jostle.experiment import find_experiment
 from jostle.folder import check_folder, claim_folder, provenance_of
@@ -107,7 +108,8 @@ class Subject:
         run(request, backend, folder, lambda *_: None, self.extras, outlast_crashes=True)
         return load_run(folder)
 
-    def claim(self, folder: Path, command: str, options: Table) -> AbstractContextManager[None]:
+    @contextmanager
+    def claim(self, folder: Path, command: str, options: Table) -> Iterator[None]:
         manifest = {
             "format": FORMAT,
             "label": self.label,
@@ -121,7 +123,8 @@ class Subject:
         }
         check_folder(folder, manifest)
         provenance = provenance_of({"optuna": version("optuna")}, self.choices.overrides)
-        return claim_folder(folder, manifest, provenance)
+        with claim_folder(folder, manifest, provenance), same_sources():
+            yield
 
     def write(self, path: Path, comment: str) -> None:
         """As an experiment file, with a board file beside it if the board is not built in."""

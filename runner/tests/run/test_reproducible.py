@@ -14,14 +14,14 @@ def test_no_guest_knows_where_it_was_built(zcu104):
     folder = build_firmware(zcu104, (), every_guest({})[0]).elf.parent
     for image in "jostle.elf", "guest.elf", "r5/r5.elf":
         content = (folder / image).read_bytes()
-        for place in f"{ROOT}/", "../guests", folder.name, "freertos-b":
+        for place in f"{ROOT}/", "../guests", folder.parent.name, "freertos-b":
             assert place.encode() not in content, image
 
 
 def test_the_cache_and_ones_own_files_may_move(tmp_path, monkeypatch):
     (tmp_path / "link").symlink_to(tmp_path)
     programs = []
-    for place in tmp_path / "here", tmp_path / "link/over there":
+    for place in tmp_path / "here", tmp_path / 'link/over $(there); [1] "#':
         place.mkdir()
         own = shutil.copy(built_in_workloads()["stream"].path, place / "mine.c")
         monkeypatch.setenv("JOSTLE_CACHE", str(place / "cache"))

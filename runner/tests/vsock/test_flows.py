@@ -9,6 +9,7 @@ import pytest
 from elftools.elf.elffile import ELFFile
 
 from jostle.build.firmware import build_firmware
+from jostle.build.images import build_folder_of
 from jostle.sources import ROOT
 from jostle_analysis.result import load_result
 from jostle_analysis.wording import place_in_words
@@ -169,7 +170,7 @@ def test_what_cannot_run_is_refused_by_name(jostle, settings, options, said):
 
 def test_the_brokers_code_fits_the_l1_many_times(zcu104):
     """Its data is six pages, as exchange.h asserts."""
-    objects = build_firmware(zcu104).elf.parent.glob("CMakeFiles/*/broker/*.obj")
+    objects = build_folder_of(build_firmware(zcu104).elf).glob("CMakeFiles/*/broker/*.obj")
     code = {}
     for path in objects:
         with path.open("rb") as file:

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable
+from pathlib import Path
 
 from jostle.board import GUEST_IMAGE_SIZE, PLAN_SIZE
 from jostle.board_values import BLOCK
-from jostle.build.cmake import build_folder, run_build, write_generated
+from jostle.build.cmake import run_build
 from jostle.build.firmware import (
     Firmware,
     signature_header,
@@ -14,6 +15,7 @@ from jostle.build.firmware import (
     workload_files,
 )
 from jostle.build.headers import foreign_header
+from jostle.build.images import build_images
 from jostle.build.tools import RISCV_TOOLS, require
 from jostle.families.cheshire.board import CheshireBoard
 from jostle.guests import BARE_METAL
@@ -25,6 +27,7 @@ _FOLDERS = [f"guests/{name}" for name in ("arch/riscv64", "cheshire", "lib", "of
 _AT_HAND = re.compile(
     r"(lib|cheshire|offload)/.*|runtime/(workload|samples|pages|interrupts|dma)\.h"
 )
+_IMAGE = "cheshire.elf"
 _TABLES_ABOVE_LEAVES = 3  # the root, and one on each side of a 1 GiB boundary
 
 
@@ -44,10 +47,12 @@ def build_image(board: CheshireBoard, extra: Iterable[Workload] = ()) -> Firmwar
         "signature.h": signature_header(signature, [BARE_METAL]),
         "cheshire.ld": render("image.ld.j2", base=board.memory.base, size=GUEST_IMAGE_SIZE),
     }
-    with build_folder("cheshire", header, files["workloads.cmake"], repr(versions)) as folder:
-        write_generated(folder, files)
+
+    def build(folder: Path) -> None:
         run_build(ROOT / "guests", folder, toolchain("riscv64"), "Cheshire's firmware")
-    image = folder / "cheshire.elf"
+
+    identity = "cheshire", header, files["workloads.cmake"], repr(versions)
+    image = build_images(identity, [_IMAGE], build, files, workloads.values()) / _IMAGE
     return Firmware(image, image, signature, binutils="riscv64-unknown-elf")
 
 

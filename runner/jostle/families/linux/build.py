@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from jostle.build.cmake import build_folder, run_build, write_generated
+from jostle.build.cmake import run_build
 from jostle.build.firmware import workload_files
 from jostle.build.headers import foreign_header
+from jostle.build.images import build_images
 from jostle.build.tools import LINUX_TOOLS, linux_compiler, require
 from jostle.families.linux.board import LinuxBoard
 from jostle.sources import ROOT
@@ -38,10 +39,11 @@ def build_program(board: LinuxBoard, extra: Iterable[Workload] = ()) -> Path:
         "CMAKE_EXE_LINKER_FLAGS": "" if is_native and board.ssh is None else "-static",
     }
     identity = files["geometry.h"], files["workloads.cmake"], repr(options), repr(versions)
-    with build_folder("linux", *identity) as folder:
-        write_generated(folder, files)
+
+    def build(folder: Path) -> None:
         run_build(_SOURCES / "linux", folder, options, "the Linux program")
-    return folder / PROGRAM
+
+    return build_images(["linux", *identity], [PROGRAM], build, files, workloads.values()) / PROGRAM
 
 
 def _is_portable(workload: Workload) -> bool:

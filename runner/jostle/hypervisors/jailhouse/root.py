@@ -9,6 +9,7 @@ from pathlib import Path
 from jostle.board import Board
 from jostle.board_values import BLOCK, MIB
 from jostle.build.cmake import build_folder
+from jostle.build.images import keep
 from jostle.build.tools import DTC, FIRMWARE_TOOLS, require
 from jostle.hypervisors.jailhouse.archive import pack_archive
 from jostle.hypervisors.jailhouse.configs import (
@@ -85,9 +86,9 @@ def pack_root(checkout: Checkout, board: Board) -> Path:
         places = f"-Ttext={board.memory.host:#x}", f"-Tdata={ram.base:#x}"
         _run(folder, DTC.name, "-o", "root.dtb", "root.dts")
         _run(folder, "aarch64-linux-gnu-as", "-o", "root.o", "root.S")
-        _run(folder, "aarch64-linux-gnu-ld", "--nmagic", *places, "-o", "new.elf", "root.o")
+        _run(folder, "aarch64-linux-gnu-ld", "--nmagic", *places, "-o", "root-cell.elf", "root.o")
         (folder / "root.o").unlink()
-        return (folder / "new.elf").replace(folder / "root-cell.elf")
+        return keep(folder, ["root-cell.elf"]) / "root-cell.elf"
 
 
 def device_tree(board: Board, archive: range) -> str:
