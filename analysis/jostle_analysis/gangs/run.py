@@ -55,6 +55,8 @@ class Limit:
     event: str
     allowance: int
     period_ns: int
+    event_bytes: int | None = None
+    """Without it, an event is a cache line."""
 
 
 @dataclass(frozen=True)

@@ -39,6 +39,11 @@ def account_of_run(folder: Path, label: str) -> Account:
         account.exhibits["schedule"] = Exhibit(caption, draw_schedule(run, schedule, label))
     if run.limit and run.budget_ns:
         account.answer.append(_budget_in_words(run, run.limit))
+    if run.limit:
+        pairs = zip(run.groups, run.usages, strict=True)
+        free = [group.name for group, use in pairs if not group.is_gang and not use.freezes]
+        account.findings["budget_never_bound"] = free
+        account.answer += [f"The budget never bound {' or '.join(free)}."] if free else []
     rows = [_row(run, index, schedule) for index in range(len(run.groups))]
     account.tables.append(Table("summary", "Each gang, and each core's best effort", rows))
     if bandwidths := run.stressor_bandwidths(folder):
@@ -90,7 +95,7 @@ def _rule_in_words(name: str, rivalry: Rivalry) -> str:
 def _as_rate(run: Run, limit: Limit, events: int, time_ns: int) -> tuple[float, str]:
     if limit.resource == "cpu_time":
         return 100 * events / time_ns, "% of a core"
-    return 1e3 * events * run.line / time_ns, "MB/s"
+    return 1e3 * events * (limit.event_bytes or run.line) / time_ns, "MB/s"
 
 
 def _budget_in_words(run: Run, limit: Limit) -> str:

@@ -1,6 +1,8 @@
 #include "budget.h"
 
+#include <stdio.h>
 #include <sys/ioctl.h>
+#include <unistd.h>
 
 #include "account.h"
 #include "events.h"
@@ -10,9 +12,12 @@
 
 /* Each thread has an overflow of its own, so many short-lived ones might never raise any. */
 #define PERIODS_BETWEEN_LOOKS 10
+/* A core's best effort may run uncounted for so long, or for one part in so many of its time. */
+#define MOST_UNCOUNTED  (250 * MILLISECOND)
+#define UNCOUNTED_PARTS 20
 
 static struct counters {
-    int metered;
+    int *metered; /* one for each of the program's cores */
     int budgeted;
     int alarm; /* on only while a gang runs, since its interrupts would slow free work */
 } * counters;
@@ -21,8 +26,8 @@ static struct core {
     struct account account;
     int64_t settled;
     int64_t due;
-    uint64_t count;
-    uint64_t used;
+    struct count count;
+    struct count used; /* while a gang ran */
 } * cores;
 
 static bool in_force;
@@ -48,10 +53,30 @@ static int open_alarms(int group) {
     alarm.disabled = true;
     FOR_EACH_MEMBER(program, group) {
         pid_t process = program_process(program);
-        counters[program].budgeted = event_attach(counting(plan.budgeted), process, NULL);
+        counters[program].budgeted = counter_attach(plan.budgeted, process, bell.core, true);
         counters[program].alarm = event_attach(alarm, process, &bell);
     }
     return bell.fd;
+}
+
+static void open_meters(int program) {
+    const cpu_set_t *own = &plan.programs[program].cores;
+    int *next = counters[program].metered = allocate(CPU_COUNT(own), sizeof *next);
+    FOR_EACH_CORE(core, own) {
+        *next++ = counter_attach(plan.metered, program_process(program), core, false);
+    }
+}
+
+/* A meter takes turns if the PMU has too few counters, and is then scaled up as perf does. */
+static uint64_t read_meters(int program) {
+    struct count sum = {0};
+    for (int index = 0; index < CPU_COUNT(&plan.programs[program].cores); index++) {
+        struct count own = counter_read(counters[program].metered[index]);
+        sum = (struct count){sum.value + own.value, own.time_enabled,
+                             sum.time_running + own.time_running};
+    }
+    double scale = sum.time_running ? (double)sum.time_enabled / (double)sum.time_running : 0;
+    return (uint64_t)((double)sum.value * scale);
 }
 
 void budget_open(struct pollfd *polled) {
@@ -62,8 +87,7 @@ void budget_open(struct pollfd *polled) {
         polled[group] = (struct pollfd){has_budget(group) ? open_alarms(group) : -1, POLLIN, 0};
     }
     for (int program = 0; plan.metered.exists && program < plan.program_count; program++) {
-        pid_t process = program_process(program);
-        counters[program].metered = event_attach(counting(plan.metered), process, NULL);
+        open_meters(program);
     }
 }
 
@@ -73,16 +97,37 @@ static void switch_alarms(int group, bool on) {
     }
 }
 
+static void expect_counted(int group) {
+    const struct count *used = &cores[group].used;
+    int64_t uncounted = (int64_t)(used->time_enabled - used->time_running);
+    if (uncounted <= MOST_UNCOUNTED || uncounted <= (int64_t)used->time_enabled / UNCOUNTED_PARTS) {
+        return;
+    }
+    FOR_EACH_CORE(core, &plan.groups[group].cores) {
+        dprintf(STDERR_FILENO,
+                "cannot count the budget of core %d, as its best effort keeps moving to other "
+                "cores (switch off the program's own pinning)\n",
+                core);
+    }
+    _exit(1);
+}
+
 /* Neither time nor events count between gangs, and a debt waits for the next one. */
 static void settle(int group, int64_t time) {
     struct core *core = &cores[group];
-    uint64_t count = 0;
+    struct count count = {0};
     FOR_EACH_MEMBER(program, group) {
-        count += event_count(counters[program].budgeted);
+        struct count own = counter_read(counters[program].budgeted);
+        count.value += own.value;
+        count.time_enabled += own.time_enabled;
+        count.time_running += own.time_running;
     }
     if (in_force) {
-        account_settle(&core->account, time - core->settled, count - core->count);
-        core->used += count - core->count;
+        account_settle(&core->account, time - core->settled, count.value - core->count.value);
+        core->used.value += count.value - core->count.value;
+        core->used.time_enabled += count.time_enabled - core->count.time_enabled;
+        core->used.time_running += count.time_running - core->count.time_running;
+        expect_counted(group);
     }
     core->settled = time;
     core->count = count;
@@ -117,9 +162,9 @@ int64_t budget_enforce(bool gang_runs, const struct pollfd *polled) {
 }
 
 struct usage budget_usage(int group) {
-    struct usage usage = {.budgeted = cores[group].used};
+    struct usage usage = {.budgeted = cores[group].used.value};
     FOR_EACH_MEMBER(program, group) {
-        usage.metered += plan.metered.exists ? event_count(counters[program].metered) : 0;
+        usage.metered += plan.metered.exists ? read_meters(program) : 0;
     }
     return usage;
 }

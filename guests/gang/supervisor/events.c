@@ -1,5 +1,6 @@
 #include "events.h"
 
+#include <errno.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -67,8 +68,16 @@ int event_attach(struct perf_event_attr attributes, pid_t process, const struct 
     return fd;
 }
 
-uint64_t event_count(int fd) {
-    uint64_t count;
-    must(read(fd, &count, sizeof count) == sizeof count, "read a counter");
+int counter_attach(struct event event, pid_t process, int core, bool pinned) {
+    struct perf_event_attr attributes = counting(event);
+    attributes.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+    attributes.pinned = pinned;
+    return event_open(&attributes, process, core);
+}
+
+struct count counter_read(int fd) {
+    struct count count;
+    errno = EBUSY; /* a pinned counter that has lost its place reads as empty */
+    must(read(fd, &count, sizeof count) == sizeof count, "keep a counter of the PMU");
     return count;
 }

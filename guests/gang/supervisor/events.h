@@ -26,4 +26,13 @@ struct perf_event_attr counting(struct event event);
 struct perf_event_attr context_switches(void);
 /* With a ring, it follows the process only on that ring's core. */
 int event_attach(struct perf_event_attr attributes, pid_t process, const struct ring *ring);
-uint64_t event_count(int fd);
+
+/* As read_format lays it out. The times are of the process on any core, and under the counter. */
+struct count {
+    uint64_t value, time_enabled, time_running;
+};
+
+/* It counts on that core only. A chip with two kinds of core has a PMU for each, and an event that
+ * names no core goes to one of them. A `pinned` counter never takes turns with others. */
+int counter_attach(struct event event, pid_t process, int core, bool pinned);
+struct count counter_read(int fd);

@@ -2,7 +2,7 @@
  *
  * It runs the plan's programs until they end, its time is up, or its standard input closes. It then
  * prints what happened, as JSON. TETHER is a descriptor whose closing tells the warden to clean up,
- * so no program may keep it. `--try TYPE CONFIG` only asks whether a perf event exists here. */
+ * so no program may keep it. `--try TYPE CONFIG [CORE BYTES]` only asks about a perf event. */
 
 #include <errno.h>
 #include <inttypes.h>
@@ -19,6 +19,7 @@
 #include "events.h"
 #include "freezer.h"
 #include "plan.h"
+#include "probe.h"
 #include "programs.h"
 #include "system.h"
 #include "trace.h"
@@ -135,17 +136,15 @@ static void describe_end(FILE *to) {
     fprintf(to, "], \"budget_ns\": %" PRId64, budget_time_in_force());
 }
 
-static int try_event(const char *type, const char *config) {
-    struct event event = {true, whole_number(type), whole_number(config)};
-    struct perf_event_attr attributes = counting(event);
-    attributes.context_switch = true;
-    attributes.sample_period = SECOND;
-    return close(event_attach(attributes, 0, NULL));
-}
-
 int main(int count, char **arguments) {
-    if (count == 4 && strcmp(arguments[1], "--try") == 0) {
-        return try_event(arguments[2], arguments[3]);
+    if ((count == 4 || count == 6) && strcmp(arguments[1], "--try") == 0) {
+        struct event event = {true, whole_number(arguments[2]), whole_number(arguments[3])};
+        if (count == 4) {
+            probe_exists(event);
+        } else {
+            probe_counts(event, (int)whole_number(arguments[4]), whole_number(arguments[5]));
+        }
+        return 0;
     }
     errno = EINVAL;
     must(count == 3, "run without a plan; use jostle gang");

@@ -18,10 +18,12 @@ class Freezer:
     file: str
     frozen: str
     thawed: str
+    threads: str
+    """The file that lists a cgroup's threads."""
 
 
-UNIFIED = Freezer("cgroup.freeze", "1", "0")
-LEGACY = Freezer("freezer.state", "FROZEN", "THAWED")  # all there is before Linux 5.2
+UNIFIED = Freezer("cgroup.freeze", "1", "0", "cgroup.threads")
+LEGACY = Freezer("freezer.state", "FROZEN", "THAWED", "tasks")  # all there is before Linux 5.2
 
 
 def homes() -> Iterator[tuple[Path, Freezer]]:

@@ -130,11 +130,14 @@ class BestEffort(Launch):
 
 class Budget(Model):
     llc: Annotated[Bandwidth, within(1, 10**12, printer_of("bandwidth"))] | None = None
-    """Of L1D refills."""
+    """Of reads and writes of the last-level cache."""
     dram: Annotated[Bandwidth, within(1, 10**12, printer_of("bandwidth"))] | None = None
-    """Of last-level refills."""
+    """Of reads and writes of DRAM."""
+    refills_only: bool = False
+    """Counts only the refills of the L1D or of the last level, as the paper does. Stores that
+    allocate no line then go free."""
     cpu_time: Annotated[Duration, _times(50 * _US, _SECOND)] | None = None
-    """In each period, where the machine has no such counter."""
+    """In each period, where no counter can hold the bandwidth."""
     period: Annotated[Duration, _times(100 * _US, _SECOND)] = 1000 * _US
     """After which the budget is refilled."""
 

@@ -5,6 +5,7 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from jostle.build.cmake import run_build
 from jostle.build.images import build_images
@@ -37,6 +38,19 @@ def built() -> Path:
 def has_event(kind: int, config: int) -> bool:
     trial = [str(built() / SUPERVISOR), "--try", str(kind), str(config)]
     return subprocess.run(trial, capture_output=True, check=False).returncode == 0
+
+
+class Counts(NamedTuple):
+    reading: int
+    writing: int
+
+
+@cache
+def counts_on(core: int, kind: int, config: int, size: int) -> Counts | None:
+    """What an event counts as that core moves `size` bytes; None if it does not run there."""
+    trial = [str(word) for word in (built() / SUPERVISOR, "--try", kind, config, core, size)]
+    done = subprocess.run(trial, capture_output=True, check=False)
+    return Counts(*map(int, done.stdout.split())) if done.returncode == 0 else None
 
 
 @cache

@@ -8,15 +8,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from jostle.families.linux.board import NO_BANK_BITS
-from jostle.families.linux.events import type_and_config
 from jostle.families.linux.stressors import stressor_command
-from jostle.gang import cgroups, host, tegra
+from jostle.gang import cgroups, counters, host, tegra
 from jostle.gang.file import BestEffort, GangFile, Launch, Source, Task
 from jostle.schema import fold, printer_of
 from jostle_analysis.errors import InputError, JostleError
 from jostle_analysis.gangs.run import Group, Limit, Program
 
-_COUNTERS = {"llc": "l1_refills", "dram": "l2_refills"}
 _FEWEST_EVENTS = 10
 _MEMBER_LISTS = "cgroup.procs", "tasks"
 _WITHOUT = {
@@ -77,7 +75,8 @@ def make_plan(source: Source, file: GangFile, variables: Mapping[str, object]) -
     if any(join.with_name("palloc.bins").exists() for join in joins):
         plan.notes.append("PALLOC colours no huge page, whether transparent or reserved.")
     if file.best_effort:
-        plan.meter, plan.line = _counter(source, "llc"), source.board.cache.line
+        cores = {core for program in plan.programs for core in program.cores}
+        plan.meter, plan.line = counters.meter(source.board, cores), source.board.cache.line
         plan.limit = _limit(source, plan) if file.enforce else None
     if file.enforce and file.gpu.level is not None:
         plan.registers = _registers(source, plan, expand)
@@ -194,28 +193,29 @@ def _check_cores(place: str, cores: list[int]) -> None:
         )
 
 
-def _counter(source: Source, resource: str) -> str | None:
-    event = source.board.counters.get(_COUNTERS[resource])
-    return event if event and host.has_event(*type_and_config(event)) else None
-
-
 def _limit(source: Source, plan: Plan) -> Limit | None:
     budget = plan.file.budget
     period_ns = budget.period // 1000
+    cores = [group.cores[0] for group in plan.groups if not group.is_gang]
     for resource, bandwidth in ("llc", budget.llc), ("dram", budget.dram):
         if bandwidth is None:
             continue
-        allowance = bandwidth * period_ns // (plan.line * 10**9)
-        if allowance < _FEWEST_EVENTS:
+        if bandwidth * period_ns // (plan.line * 10**9) < _FEWEST_EVENTS:
             raise InputError(
                 f"{source.path.name}: budget.{resource} is under {_FEWEST_EVENTS} cache lines in "
                 f"{printer_of('time')(budget.period)}; raise it, or budget.period"
             )
-        if event := _counter(source, resource):
-            return Limit(resource, event, allowance, period_ns)
-        lack = f"this machine has no counter for budget.{resource} ({_COUNTERS[resource]})"
+        try:
+            counter = counters.counter_for(resource, budget.refills_only, source.board, cores)
+            allowance = bandwidth * period_ns // (counter.size * 10**9)
+            return Limit(resource, counter.event, allowance, period_ns, counter.size)
+        except counters.UncountedError as error:
+            lack = error
         if budget.cpu_time is None:
-            raise LackingError(f'{lack}; add budget.cpu_time, as in "100us", to stand in for it')
+            other = ", or set budget.refills_only to hold the rest" if lack.has_refills else ""
+            raise LackingError(
+                f'{lack}; add budget.cpu_time, as in "100us", to stand in for it{other}'
+            )
         plan.notes.append(f"CPU time stood in for the bandwidth, since {lack}.")
     if budget.cpu_time is None:
         return None

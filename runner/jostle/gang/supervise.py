@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from jostle.families.linux.events import type_and_config
-from jostle.gang import cgroups, host, tegra, warden
+from jostle.gang import cgroups, host, strays, tegra, warden
 from jostle.gang.plan import Plan
 from jostle.sources import cache_folder
 from jostle_analysis.errors import JostleError
@@ -32,6 +32,8 @@ def supervise(plan: Plan, folder: Path) -> Run:
     words = _words(plan, folder.absolute(), places, freezer, priority)
     (folder / _PLAN).write_bytes(b"".join(os.fsencode(str(word)) + b"\0" for word in words))
 
+    lists = [place / freezer.threads for place in places if place]
+    watch = strays.Strays(plan.groups, lists) if plan.file.enforce else strays.Strays([], [])
     level = plan.file.gpu.level if plan.registers else None
     with warden.guarded(journals / f"{name}.json", top, plan.registers) as guard:
         if priority:  # above the gangs, whose stray children might never let it run
@@ -40,7 +42,7 @@ def supervise(plan: Plan, folder: Path) -> Run:
             place.mkdir(parents=True)
         if plan.registers and level is not None:
             _throttle_gpu(plan.registers, level)
-        outcome = _run_supervisor(folder / _PLAN, guard.tether)
+        outcome = _run_supervisor(folder / _PLAN, guard.tether, watch)
         last_words = guard.last_words()
     (folder / _PLAN).unlink()
     if level is not None and last_words and last_words != tegra.words_for(level):
@@ -55,7 +57,7 @@ def supervise(plan: Plan, folder: Path) -> Run:
         meter=plan.meter,
         line=plan.line,
         gpu_level=level,
-        notes=plan.notes,
+        notes=[*plan.notes, *watch.notes()],
         **outcome,
     )
     save_run(run, folder)
@@ -70,7 +72,7 @@ def _throttle_gpu(registers: Path, level: int) -> None:
         raise JostleError(f"the GPU's throttle did not take level {level}: it holds {held}")
 
 
-def _run_supervisor(plan: Path, tether: IO[bytes]) -> dict[str, Any]:
+def _run_supervisor(plan: Path, tether: IO[bytes], watch: strays.Strays) -> dict[str, Any]:
     # In a session of its own, Ctrl-Z cannot suspend it while something is frozen.
     with subprocess.Popen(
         [host.built() / host.SUPERVISOR, plan, str(tether.fileno())],
@@ -83,7 +85,8 @@ def _run_supervisor(plan: Path, tether: IO[bytes]) -> dict[str, Any]:
         tether.close()
         assert supervisor.stdout is not None
         try:
-            select.select([supervisor.stdout], [], [])
+            while not select.select([supervisor.stdout], [], [], strays.INTERVAL)[0]:
+                watch.put_back()
             is_interrupted = False
         except KeyboardInterrupt:
             is_interrupted = True

@@ -71,6 +71,22 @@ def test_a_bandwidth_budget_counts_the_boards_event_as_cache_lines(gang):
     assert 0 < float(row["beside a gang (MB/s)"]) < 3 * 3200
 
 
+def test_a_program_that_leaves_its_cores_or_priority_is_put_back(gang, tmp_path):
+    (tmp_path / "stray.py").write_text(
+        "import os, time\n"
+        "os.sched_setaffinity(0, [0, 1])\n"
+        "os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(30))\n"
+        "state = lambda: (os.sched_getaffinity(0), os.sched_getparam(0).sched_priority)\n"
+        "while state() != ({1}, 4):\n"
+        "    time.sleep(0.01)\n"
+    )
+    _, findings = gang(HIGH, duration="20s", **{"tasks.high.command": "python3 stray.py"})
+    assert findings["ended"] == "finished"
+    report = (tmp_path / "out/report.html").read_text()
+    assert "high left its cores" in report
+    assert "high raised its own priority" in report
+
+
 def test_a_task_that_fails_ends_the_run_and_names_its_log(gang, tmp_path):
     said = gang(HIGH + LOW, 1, **{"tasks.high.command": '["sh", "-c", "echo why; exit 3"]'})
     assert "high exited with 3" in said

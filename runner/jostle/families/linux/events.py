@@ -40,5 +40,9 @@ def _spelling(given: object) -> str:
 Event = Annotated[str, BeforeValidator(_spelling)]
 
 
+def is_software(event: str) -> bool:
+    return type_and_config(event)[0] == _SOFTWARE
+
+
 def type_and_config(event: str) -> tuple[int, int]:
     return _EVENTS.get(event) or (_RAW, int(event[1:], 16))
