@@ -53,7 +53,8 @@ function(add_image name level)
 endfunction()
 
 file(GLOB runtime CONFIGURE_DEPENDS runtime/*.c iompu/*.c)
-list(APPEND runtime broker/flows.c broker/scheduler.c broker/trace.c vsock/socket.c vsock/transport.c)
+list(APPEND runtime broker/flows.c broker/scheduler.c broker/trace.c vsock/pool.c vsock/socket.c
+    vsock/transport.c vsock/vm.c)
 add_image(guest 1 ${runtime} $<TARGET_OBJECTS:workloads>)
 if(FREERTOS_DIR)
     add_freertos(guest.elf ARM_AARCH64 aarch64)

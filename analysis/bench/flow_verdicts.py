@@ -27,7 +27,7 @@ MOST_POINTS = 20_000_000
 
 def every_point(flow_set: FlowSet) -> bool | None:
     """Sorts the deadlines below Eq. 13's horizon, and sums their costs. None if too many."""
-    cost, blocking, period, first = (each.ravel() for each in Curves.of(tasks_of(flow_set)))
+    cost, blocking, period, first, _ = (each.ravel() for each in Curves.of(tasks_of(flow_set)))
     shares = cost / period
     if period.min() <= 0 or shares.sum() >= 1:
         return False

@@ -21,16 +21,29 @@ def flow_key(name: str, what: str) -> str:
     return f"flow.{name}.{what}"
 
 
+def lost_packets(metrics: Mapping[str, Metric], promise: Mapping[str, Any]) -> str | None:
+    """Why the point is void, if a flow's two ends timed different numbers of packets."""
+    for flow, names in zip(promise["flows"], _stamp_names(promise), strict=True):
+        sent, received = (len(metrics[name].samples) if name in metrics else 0 for name in names)
+        if names[0] in metrics and sent != received:
+            return f'flow "{flow["name"]}" delivered {received} of its {sent} packets'
+    return None
+
+
+def _stamp_names(promise: Mapping[str, Any]) -> list[tuple[str, str]]:
+    return [
+        (f"vm.{flow['sender']}.flow_{n}_sent", f"vm.{flow['receiver']}.flow_{n}_received")
+        for n, flow in enumerate(promise["flows"])
+    ]
+
+
 def packet_metrics(
     metrics: Mapping[str, Metric], promise: Mapping[str, Any], timer_hertz: int
 ) -> dict[str, Metric]:
     """`promise` is the point's entry in the manifest. The raw timestamps are left out."""
     raw = {name: each.samples for name, each in metrics.items()}
     flows, tick = promise["flows"], 1e9 / timer_hertz
-    names = [
-        (f"vm.{flow['sender']}.flow_{n}_sent", f"vm.{flow['receiver']}.flow_{n}_received")
-        for n, flow in enumerate(flows)
-    ]
+    names = _stamp_names(promise)
     stamps = {name for pair in names for name in pair}
     if not stamps <= raw.keys():  # the VMs run a workload of the user's
         return dict(metrics)

@@ -11,7 +11,7 @@ from typing import Any
 
 from jostle_analysis.errors import InputError
 from jostle_analysis.metrics import Metric, metric, point_metrics, pooled_metrics
-from jostle_analysis.packets import packet_metrics
+from jostle_analysis.packets import lost_packets, packet_metrics
 from jostle_analysis.records import PointDump, read_log
 from jostle_analysis.refresh import Refresh
 from jostle_analysis.statistics import Ratio, paired_ratio
@@ -262,6 +262,7 @@ def _load_experiment(folder: Path, name: str, label: str, entry: Table) -> Exper
         line = parse_quantity(result.setting(point, "board.cache.line") or "64B", "size")
         metrics = point_metrics(dump, _refresh(result, point), line)
         void = dump.void or _clock_problem(result, point, metrics)
+        void = void or (lost_packets(metrics, point.promise) if point.promise else None)
         if not void and point.promise:
             metrics = packet_metrics(metrics, point.promise, dump.timer_hertz)
         if not void:

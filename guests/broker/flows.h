@@ -8,7 +8,12 @@
 struct flows_plan {
     struct vsock_flows table;
     uint32_t packets[VSOCK_FLOWS]; /* that each flow is to send */
-    uint64_t chunks;               /* the most that the broker can come to move */
+    uint32_t credit[VSOCK_FLOWS];  /* the bytes that each flow's receiver lets wait, unread */
+    struct flows_buffers {
+        uint32_t size;
+        uint32_t spares;
+    } buffers[VSOCK_VMS]; /* that each VM needs, to receive so much */
+    uint64_t chunks;      /* the most that the broker can come to move */
 };
 
 enum flows_milestone { FLOWS_CONNECTED = 1, FLOWS_ENDED };

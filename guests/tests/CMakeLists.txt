@@ -14,7 +14,7 @@ file(GLOB portable CONFIGURE_DEPENDS fakes/*.c ../drivers/*.c ${patches}/common/
     ${patches}/common/vsock/*.c ${patches}/tf-a/*.c)
 add_library(firmware STATIC ${portable} ../arch/aarch64/exception.c ../lib/chain.c ../lib/crc32.c ../lib/format.c
     ../runtime/inbox.c ../runtime/pack.c ../runtime/plan.c ../broker/scheduler.c ../vsock/socket.c
-    ../vsock/transport.c ../cheshire/drivers/iommu.c ../cheshire/drivers/sv39.c vsock_rig.c)
+    ../vsock/pool.c ../vsock/transport.c ../cheshire/drivers/iommu.c ../cheshire/drivers/sv39.c vsock_rig.c)
 
 file(GLOB tests CONFIGURE_DEPENDS *_test.c)
 foreach(test ${tests})

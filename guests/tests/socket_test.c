@@ -160,7 +160,41 @@ TEST(a_shutdown_that_gets_no_answer_ends_in_a_reset) {
     assert_null(vsock.sockets);
 }
 
-RUN_TESTS(STARTED(a_shutdown_that_gets_no_answer_ends_in_a_reset),
+static unsigned buffers_at_device(void) {
+    return (uint16_t)(vsock.receive.available.count - vsock.receive.used.count);
+}
+
+TEST(the_handler_replaces_full_buffers_while_the_program_reads_nothing) {
+    enum { SPARES = 100, COUNT = VSOCK_PACKETS + SPARES };
+    static struct pool_buffer spares[SPARES];
+    static uint8_t payloads[SPARES][BUFFER_SIZE];
+    struct vsock_socket socket;
+    vsock_add_buffers(&vsock, spares, payloads, SPARES);
+    vsock_listen(&vsock, &socket, PORT, NULL, 3 * COUNT);
+    deliver(FRIEND, PORT, REQUEST, 0);
+    for (unsigned number = 0; number < COUNT; number++) {
+        assert_int_equal(buffers_at_device(), number < SPARES ? VSOCK_PACKETS : COUNT - number);
+        uint16_t head = vsock.receive.available.heads[vsock.receive.used.count % VIRTQUEUE_SIZE];
+        for (unsigned index = 0; index < 3; index++) {
+            ((uint8_t *)vsock.receive.descriptors[head + 1].address)[index] = 3 * number + index;
+        }
+        *use_next(&vsock.receive) = (struct vsock_header){FRIEND, 3, 7, PORT, 3, .type = 1, DATA};
+        vsock_interrupt(&vsock);
+    }
+    while (vsock_poll(&vsock)) {
+    }
+    assert_int_equal(buffers_at_device(), 0);
+    for (unsigned place = 0; place < 3 * COUNT; place += 2) {
+        uint8_t pair[2];
+        assert_int_equal(vsock_receive(&socket, pair, 2), 2);
+        assert_memory_equal(pair, ((uint8_t[]){place, place + 1}), 2);
+    }
+    assert_int_equal(buffers_at_device(), VSOCK_PACKETS);
+    assert_int_equal(vsock_receive(&socket, space, 1), 0);
+}
+
+RUN_TESTS(STARTED(the_handler_replaces_full_buffers_while_the_program_reads_nothing),
+          STARTED(a_shutdown_that_gets_no_answer_ends_in_a_reset),
           STARTED(many_stuck_sockets_leave_room_for_another_peer),
           STARTED(a_peer_that_never_takes_its_resets_stops_no_other),
           STARTED(a_closed_listener_is_the_callers_at_once),

@@ -1,29 +1,41 @@
 /* jostle
 role = "vm"
-summary = "Sends and receives the packets of its VM's flows, and checks every byte of them"
+summary = "Sends and receives the packets of its VM's flows, and checks their bytes"
 
 [parameters]
 flooder = { type = "count", default = 0, max = 3, help = "a VM that ignores its flows' periods; 0 for none" }
-sleeper = { type = "count", default = 0, max = 3, help = "a VM that takes nothing in for a while; 0 for none" }
+sleeper = { type = "count", default = 0, max = 3, help = "a VM that has no spare buffers, and reads nothing for a while; 0 for none" }
 sleep = { type = "time", default = "1ms", max = "60s", help = "for so long" }
 
 [needs]
 family = "zynqmp"
 a53 = "the vsock device"
-memory = "64 * flow_chunk + 4 * flow_bytes + 4 * flow_chunks + 64 * 4096"
+memory = "flow_memory + 4 * flow_chunks + 256 * 4096"
 */
 
-#include "board.h"
 #include "broker/flows.h"
 #include "cpu.h"
 #include "lib/format.h"
-#include "lib/memory.h"
+#include "mask.h"
 #include "runtime/interrupts.h"
 #include "runtime/team.h"
-#include "vsock/socket.h"
+#include "vsock/vm.h"
 
-/* The most that is filled or checked at a go. Meanwhile the VM sends nothing, and frees no buffer. */
-#define SLICE 0x4000U
+/* The most that is checked at a go. Meanwhile the VM sends nothing. */
+#define SLICE 2048U
+
+/* A core reads more slowly than the DMA can write. Once it is so many packets behind, it checks only
+ * the start of each slice, since its sender would otherwise run out of credit and lighten the load. */
+#define MOST_BEHIND 2ULL
+#define SAMPLE      64U
+
+/* A flow's packets are cut from one pattern, each a DMA burst further on than the last, so that
+ * sending takes no time to fill them. */
+#define SHIFTS 251U
+#define SHIFT  128U
+
+/* A core takes up to so long to wake, so it spins when a release is nearer. */
+#define WAKING_PS 3000000
 
 /* This VM's end of a flow. */
 static struct end {
@@ -31,11 +43,10 @@ static struct end {
     const struct vsock_flow *flow;
     unsigned number;
     bool sends;
-    uint8_t *payloads; /* a sender's ring of packets, or a receiver's space */
-    uint32_t places;
+    uint8_t *pattern; /* a sender's */
     uint32_t packets;
-    uint32_t prepared; /* or checked; */
-    uint32_t begun;    /* and so many bytes of the next */
+    uint32_t checked; /* packets, */
+    uint32_t begun;   /* and so many bytes of the next */
     uint32_t timed;
     uint32_t *times; /* of each packet's sending, or arrival */
     uint64_t period;
@@ -43,7 +54,9 @@ static struct end {
 } ends[VSOCK_FLOWS];
 
 static struct vsock *vsock;
-static void *buffers;
+static struct vm_driver *driver;
+static uint64_t waking;
+static uint64_t unchecked;
 static unsigned end_count;
 static enum { STARTING, CONNECTING, MEETING, EXCHANGING, ENDED } stage;
 static uint64_t asleep_until;
@@ -52,20 +65,67 @@ static void handle_interrupt(void) {
     vsock_interrupt(vsock);
 }
 
+/* Every word of every flow's pattern differs, so one that is lost, repeated or out of order shows. */
+#define STRIDE 0x9E3779B97F4A7C15U
+
+static uint64_t pattern_word(const struct job *job, const struct end *end, uint32_t place) {
+    return (flows_seed(job) + ((uint64_t)end->number << 28) + place / sizeof(uint64_t)) * STRIDE;
+}
+
+static uint32_t start_of(uint32_t packet) {
+    return packet % SHIFTS * SHIFT;
+}
+
+static void make_pattern(struct job *job, struct end *end) {
+    size_t words = (start_of(SHIFTS - 1) + end->flow->size) / sizeof(uint64_t) + 1;
+    uint64_t *pattern = job_memory(job, words * sizeof *pattern);
+    uint64_t value = pattern_word(job, end, 0);
+    for (size_t index = 0; index < words; index++, value += STRIDE) {
+        pattern[index] = value;
+    }
+    end->pattern = (uint8_t *)pattern;
+}
+
+/* Whether these are the pattern's bytes from `place` on. */
+static bool matches(const struct job *job, const struct end *end, uint32_t place,
+                    const uint8_t *bytes, uint32_t length) {
+    typedef uint64_t __attribute__((may_alias, aligned(1))) word;
+    uint64_t differences = 0;
+    uint32_t done = 0;
+    if (place % sizeof(word) == 0) {
+        uint64_t value = pattern_word(job, end, place);
+#pragma GCC unroll 8
+        for (; length - done >= sizeof(word); done += sizeof(word), value += STRIDE) {
+            differences |= *(const word *)(bytes + done) ^ value;
+        }
+    }
+    for (; done < length; done++) {
+        uint8_t wanted = pattern_word(job, end, place + done) >> (place + done) % sizeof(word) * 8;
+        differences |= bytes[done] ^ wanted;
+    }
+    return differences == 0;
+}
+
 static void setup(struct job *job) {
-    const struct vsock_flows *flows = flows_of(job);
-    vsock = job_memory(job, sizeof *vsock);
-    buffers = job_memory(job, (size_t)VSOCK_PACKETS * flows->chunk);
+    const struct flows_plan *plan = flows_plan(job);
+    const struct vsock_flows *flows = &plan->table;
+    driver = vm_driver_new(job);
+    vsock = &driver->vsock;
+    if (job->parameters->sleeper == job->rank + 1) {
+        driver->spare_count = 0;
+    }
+    waking = ticks_in(WAKING_PS);
+    unchecked = 0;
     end_count = 0;
     for (unsigned number = 0; number < flows->flow_count; number++) {
         const struct vsock_flow *flow = &flows->flows[number];
         if (flow->sender == job->rank || flow->receiver == job->rank) {
             struct end *end = &ends[end_count++];
             *end = (struct end){.flow = flow, number, .sends = flow->sender == job->rank};
-            /* Credit comes back for half of the space at a time, so half must cover what is under way. */
-            end->places = (flow->pending[VSOCK_DATA] + 1) * (end->sends ? 1 : 4);
-            end->payloads = job_memory(job, (size_t)end->places * flow->size);
-            end->packets = flows_plan(job)->packets[number];
+            if (end->sends) {
+                make_pattern(job, end);
+            }
+            end->packets = plan->packets[number];
             end->times = job_memory(job, end->packets * sizeof *end->times);
             end->period = ticks_in(flow->period_ns * 1000) + 1;
         }
@@ -75,47 +135,16 @@ static void setup(struct job *job) {
     job->progress = 0;
 }
 
-/* Fills the packet's next slice, or checks it. Every word of a run differs, so one that is lost,
- * repeated or out of order shows. */
-static inline bool work_on_slice(const struct job *job, struct end *end, bool fills) {
-    typedef uint64_t __attribute__((may_alias, aligned(1))) word;
-    const uint64_t stride = 0x9E3779B97F4A7C15;
-    uint32_t size = end->flow->size;
-    uint8_t *payload = end->payloads + (size_t)(end->prepared % end->places) * size;
-    uint64_t value =
-        flows_seed(job) + (((uint64_t)end->prepared * VSOCK_FLOWS + end->number) << 28);
-    uint64_t differences = 0;
-    uint32_t done = end->begun;
-    uint32_t stop = size - done > SLICE ? done + SLICE : size;
-    value = (value + done / sizeof(word)) * stride;
-    for (; stop - done >= sizeof(word); done += sizeof(word), value += stride) {
-        if (fills) {
-            *(word *)(payload + done) = value;
-        } else {
-            differences |= *(word *)(payload + done) ^ value;
-        }
-    }
-    for (; done < stop; done++, value <<= 8) {
-        payload[done] = fills ? value >> 56 : payload[done];
-        differences |= payload[done] ^ value >> 56;
-    }
-    end->begun = stop < size ? stop : 0;
-    return differences == 0;
-}
-
 static void open_sockets(struct job *job) {
-    struct pci_bus bus = {GUEST_PCI_CONFIG, GUEST_PCI_MEMORY};
-    const char *problem = vsock_start(vsock, bus, buffers, flows_of(job)->chunk);
-    if (problem != NULL) {
-        job_fail(job, "cannot start its vsock driver: %s", problem);
-    }
+    vm_driver_start(job, driver);
     interrupt_attach(flows_interrupt(job), handle_interrupt);
     for (struct end *end = ends; end < ends + end_count; end++) {
         const struct vsock_flow *flow = end->flow;
         if (end->sends) {
             vsock_connect(vsock, &end->socket, VSOCK_CID(flow->receiver), flow->port, NULL, 0);
         } else {
-            vsock_listen(vsock, &end->socket, flow->port, end->payloads, end->places * flow->size);
+            vsock_listen(vsock, &end->socket, flow->port, NULL,
+                         flows_plan(job)->credit[end->number]);
         }
     }
 }
@@ -153,15 +182,16 @@ static bool send(struct job *job, struct end *end) {
         vsock_close(&end->socket);
         return true;
     }
-    if (end->timed == end->prepared || vsock_room(&end->socket) < size) {
+    if (end->timed == end->packets || timer_now() < end->release ||
+        vsock_room(&end->socket) < size) {
         return false;
     }
+    uintptr_t state = interrupts_mask(); /* or a handler's time could count as the packet's */
     uint64_t now = timer_now();
-    if (now < end->release) {
-        return false;
-    }
-    vsock_send(&end->socket, end->payloads + (size_t)(end->timed % end->places) * size, size);
+    vsock_send(&end->socket, end->pattern + start_of(end->timed), size);
+    interrupts_restore(state);
     end->times[end->timed++] = now;
+    job->progress++;
     end->release = job->parameters->flooder == job->rank + 1 ? 0 : now + end->period;
     return true;
 }
@@ -175,27 +205,27 @@ static void note_arrivals(void) {
     }
 }
 
-static bool prepare_or_check(struct job *job, struct end *end) {
-    if (end->sends) {
-        uint32_t ahead = end->prepared - end->timed;
-        if (end->prepared == end->packets || ahead + end->socket.in_flight >= end->places) {
-            return false;
-        }
-        work_on_slice(job, end, true);
-    } else {
-        if (end->prepared == end->timed) {
-            return false;
-        }
-        if (!work_on_slice(job, end, false)) {
-            job_fail(job, "got other bytes in packet %u of flow %u than were sent",
-                     end->prepared + 1, end->number + 1);
-        }
+static bool check_slice(struct job *job, struct end *end) {
+    const void *bytes;
+    uint32_t length = vsock_peek(&end->socket, &bytes);
+    if (length == 0) {
+        return false;
     }
-    if (end->begun == 0) {
-        vsock_consume(&end->socket, end->sends ? 0 : end->flow->size);
-        end->prepared++;
-        job->progress++;
+    uint32_t left = end->flow->size - end->begun;
+    length = length < left ? length : left;
+    length = length < SLICE ? length : SLICE;
+    bool is_behind =
+        end->socket.received - end->socket.consumed > MOST_BEHIND * end->flow->size + SLICE;
+    uint32_t looked_at = is_behind && length > SAMPLE ? SAMPLE : length;
+    unchecked += length - looked_at;
+    if (!matches(job, end, start_of(end->checked) + end->begun, bytes, looked_at)) {
+        job_fail(job, "got other bytes in packet %u of flow %u than were sent", end->checked + 1,
+                 end->number + 1);
     }
+    vsock_consume(&end->socket, length);
+    end->begun = length < left ? end->begun + length : 0;
+    end->checked += length == left;
+    job->progress += length == left;
     return true;
 }
 
@@ -212,23 +242,21 @@ static bool exchange(struct job *job) {
         note_arrivals();
         return true;
     }
+    if (next - now <= waking) {
+        return true;
+    }
     for (struct end *end = ends; end < ends + end_count; end++) {
-        if (prepare_or_check(job, end)) {
-            if (end->begun == 0) {
-                return true;
-            }
-            worked = true; /* and a long packet lets the other flows have a turn */
-        }
+        worked |= check_slice(job, end);
     }
     if (!worked) {
-        alarm_set(next);
+        alarm_set(next == UINT64_MAX ? next : next - waking);
     }
     return worked;
 }
 
 static void check_complete(struct job *job) {
     for (const struct end *end = ends; end < ends + end_count; end++) {
-        if (end->timed != end->packets ||
+        if (end->timed != end->packets || end->socket.consumed != end->socket.received ||
             end->socket.received != (end->sends ? 0 : (uint64_t)end->packets * end->flow->size)) {
             job_fail(job, "lost flow %u after %u of its %u packets", end->number + 1, end->timed,
                      end->packets);
@@ -271,6 +299,9 @@ static void finish(struct job *job) {
         char name[32];
         format(name, sizeof name, "flow_%u_%s", end->number, end->sends ? "sent" : "received");
         job_report_series(job, name, end->times, end->timed);
+    }
+    if (unchecked != 0) {
+        job_report(job, "unchecked_bytes", unchecked);
     }
 }
 

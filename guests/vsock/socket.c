@@ -4,6 +4,7 @@
 
 #include "cpu.h"
 #include "lib/memory.h"
+#include "mask.h"
 #include "mmio.h"
 
 #define DEVICE_TYPE       19
@@ -24,20 +25,6 @@ static uint32_t least(uint32_t a, uint32_t b) {
     return a < b ? a : b;
 }
 
-static void offer_chain(struct virtqueue *queue, unsigned packet, const void *header,
-                        const void *payload, uint32_t length, uint16_t flags) {
-    uint16_t head = 2 * packet;
-    queue->descriptors[head] =
-        (struct virtqueue_descriptor){(uintptr_t)header, sizeof(struct vsock_header),
-                                      flags | (length != 0 ? VIRTQUEUE_NEXT : 0), head + 1};
-    queue->descriptors[head + 1] = (struct virtqueue_descriptor){(uintptr_t)payload, length, flags};
-    virtqueue_offer(queue, head);
-}
-
-static uint8_t *buffer_of(const struct vsock *vsock, unsigned packet) {
-    return vsock->buffers + (size_t)packet * vsock->buffer_size;
-}
-
 const char *vsock_start(struct vsock *vsock, struct pci_bus bus, void *buffers,
                         uint32_t buffer_size) {
     memset(vsock, 0, sizeof *vsock);
@@ -56,11 +43,9 @@ const char *vsock_start(struct vsock *vsock, struct pci_bus bus, void *buffers,
     }
     vsock->cid = mmio_read(virtio->config);
     vsock->next_port = FIRST_PORT;
-    vsock->buffers = buffers;
-    vsock->buffer_size = buffer_size;
+    pool_init(&vsock->pool, &vsock->receive, buffer_size);
+    pool_add(&vsock->pool, vsock->first_buffers, buffers, VSOCK_PACKETS);
     for (unsigned packet = 0; packet < VSOCK_PACKETS; packet++) {
-        offer_chain(&vsock->receive, packet, &vsock->incoming[packet], buffer_of(vsock, packet),
-                    buffer_size, VIRTQUEUE_WRITE);
         vsock->free[vsock->free_count++] = packet;
     }
     vsock->events.descriptors[0] = (struct virtqueue_descriptor){
@@ -72,16 +57,19 @@ const char *vsock_start(struct vsock *vsock, struct pci_bus bus, void *buffers,
     return NULL;
 }
 
+void vsock_add_buffers(struct vsock *vsock, struct pool_buffer *buffers, void *payloads,
+                       unsigned count) {
+    pool_add(&vsock->pool, buffers, payloads, count);
+    virtqueue_notify(&vsock->receive);
+}
+
 void vsock_interrupt(struct vsock *vsock) {
     if (virtio_take_causes(&vsock->virtio) & VIRTIO_CONFIGURATION_NEWS) {
         vsock->has_failed = virtio_needs_reset(&vsock->virtio);
     }
-    uint16_t count = vsock->receive.used.count;
-    uint64_t now = timer_now();
-    for (uint16_t next = vsock->announced; next != count; next++) {
-        vsock->announced_at[next % VSOCK_PACKETS] = now;
+    if (pool_collect(&vsock->pool)) {
+        virtqueue_notify(&vsock->receive);
     }
-    vsock->announced = count;
 }
 
 /* There must be a free packet. */
@@ -91,7 +79,7 @@ static void transmit(struct vsock *vsock, struct vsock_socket *sender, struct vs
     header.src_cid = vsock->cid;
     vsock->outgoing[packet] = header;
     vsock->senders[packet] = sender;
-    offer_chain(&vsock->transmit, packet, &vsock->outgoing[packet], payload, header.len, 0);
+    packet_offer(&vsock->transmit, packet, &vsock->outgoing[packet], payload, header.len, 0);
     virtqueue_notify(&vsock->transmit);
 }
 
@@ -188,12 +176,15 @@ uint32_t vsock_room(const struct vsock_socket *socket) {
                : 0;
 }
 
+/* The packet's deadline runs from here, so no handler may hold it up on its way to the device. */
 uint32_t vsock_send(struct vsock_socket *socket, const void *data, uint32_t length) {
+    uintptr_t state = interrupts_mask();
     length = least(length, vsock_room(socket));
     if (length != 0) {
         socket->sent += length;
         send(socket, DATA, data, length);
     }
+    interrupts_restore(state);
     return length;
 }
 
@@ -201,12 +192,29 @@ uint32_t vsock_peek(const struct vsock_socket *socket, const void **data) {
     if (socket->received == socket->consumed) {
         return 0;
     }
+    if (socket->space == NULL) {
+        *data = socket->unread.first->payload + socket->read_of_first;
+        return socket->unread.first->header.len - socket->read_of_first;
+    }
     uint32_t offset = socket->consumed % socket->space_size;
     *data = socket->space + offset;
     return least(socket->received - socket->consumed, socket->space_size - offset);
 }
 
+static void give_back_read(struct vsock_socket *socket, uint32_t length) {
+    socket->read_of_first += length;
+    for (struct pool_buffer *first;
+         (first = socket->unread.first) != NULL && socket->read_of_first >= first->header.len;) {
+        socket->read_of_first -= first->header.len;
+        socket->unread.first = first->next;
+        pool_give_back(&socket->vsock->pool, first);
+    }
+}
+
 void vsock_consume(struct vsock_socket *socket, uint32_t length) {
+    if (socket->space == NULL) {
+        give_back_read(socket, length);
+    }
     socket->consumed += length;
     uint32_t untold = (uint32_t)socket->consumed - socket->consumed_as_told;
     if (socket->state == VSOCK_CONNECTED && untold != 0 && untold >= socket->space_size / 2) {
@@ -257,9 +265,17 @@ static struct vsock_socket *addressee(struct vsock *vsock, const struct vsock_he
 }
 
 /* False if the peer has sent more than it had credit for. */
-static bool store(struct vsock_socket *socket, const uint8_t *payload, uint32_t length) {
+static bool store(struct vsock_socket *socket, struct pool_buffer *buffer) {
+    const uint8_t *payload = buffer->payload;
+    uint32_t length = buffer->header.len;
     if (length > socket->space_size - (socket->received - socket->consumed)) {
         return false;
+    }
+    socket->arrived_at = buffer->arrived_at;
+    if (socket->space == NULL && length != 0) {
+        pool_append(&socket->unread, buffer);
+        socket->received += length;
+        return true;
     }
     for (uint32_t part; length != 0; payload += part, length -= part) {
         uint32_t offset = socket->received % socket->space_size;
@@ -270,8 +286,8 @@ static bool store(struct vsock_socket *socket, const uint8_t *payload, uint32_t 
     return true;
 }
 
-static void take(struct vsock_socket *socket, const struct vsock_header *header,
-                 const uint8_t *payload) {
+static void take(struct vsock_socket *socket, struct pool_buffer *buffer) {
+    const struct vsock_header *header = &buffer->header;
     socket->peer_space = header->buf_alloc;
     socket->peer_consumed = header->fwd_cnt;
     bool is_open = socket->state == VSOCK_CONNECTED || socket->state == VSOCK_CLOSING;
@@ -292,8 +308,8 @@ static void take(struct vsock_socket *socket, const struct vsock_header *header,
         if (socket->peer_shutdown == NO_MORE) {
             reset(socket);
         }
-    } else if (!is_open || (header->op == DATA ? !store(socket, payload, header->len)
-                                               : header->op != CREDIT_UPDATE)) {
+    } else if (!is_open ||
+               (header->op == DATA ? !store(socket, buffer) : header->op != CREDIT_UPDATE)) {
         reset(socket);
     }
 }
@@ -318,26 +334,22 @@ static void refuse(struct vsock *vsock, const struct vsock_header *stray) {
 }
 
 static bool receive_one(struct vsock *vsock) {
-    struct virtqueue *queue = &vsock->receive;
-    if (queue->taken == vsock->announced) {
+    struct pool_buffer *buffer = pool_take(&vsock->pool);
+    if (buffer == NULL) {
         return false;
     }
-    atomic_thread_fence(memory_order_acquire);
-    unsigned packet = queue->used.entries[queue->taken % VIRTQUEUE_SIZE].head / 2 % VSOCK_PACKETS;
-    struct vsock_header header = vsock->incoming[packet];
-    header.len = least(header.len, vsock->buffer_size);
-    struct vsock_socket *socket = addressee(vsock, &header);
+    struct vsock_header *header = &buffer->header;
+    header->len = least(header->len, vsock->pool.buffer_size);
+    struct vsock_socket *socket = addressee(vsock, header);
     if (socket != NULL) {
-        if (header.op == DATA) {
-            socket->arrived_at = vsock->announced_at[queue->taken % VSOCK_PACKETS];
-        }
-        take(socket, &header, buffer_of(vsock, packet));
-    } else if (header.op != RESET) {
-        refuse(vsock, &header);
+        take(socket, buffer);
+    } else if (header->op != RESET) {
+        refuse(vsock, header);
     }
-    queue->taken++;
-    virtqueue_offer(queue, 2 * packet);
-    virtqueue_notify(queue);
+    bool is_kept = socket != NULL && socket->unread.first != NULL && socket->unread.last == buffer;
+    if (!is_kept) {
+        pool_give_back(&vsock->pool, buffer);
+    }
     return true;
 }
 
@@ -348,9 +360,8 @@ static bool reclaim(struct vsock *vsock) {
         return false;
     }
     atomic_thread_fence(memory_order_acquire);
-    for (; queue->taken != count; queue->taken++) {
-        unsigned packet =
-            queue->used.entries[queue->taken % VIRTQUEUE_SIZE].head / 2 % VSOCK_PACKETS;
+    while (queue->taken != count) {
+        unsigned packet = packet_take(queue);
         vsock->free[vsock->free_count++] = packet;
         vsock->outgoing[packet].op = 0;
         if (vsock->senders[packet] != NULL) {

@@ -5,23 +5,9 @@
 
 #include <stddef.h>
 
-#include "vsock/transport.h"
+#include "vsock/pool.h"
 
-#define VSOCK_PACKETS       (VIRTQUEUE_SIZE / 2) /* each way; a packet takes two descriptors */
-#define VSOCK_CLOSE_SECONDS 8                    /* as Linux waits */
-
-struct __attribute__((packed)) vsock_header {
-    uint64_t src_cid;
-    uint64_t dst_cid;
-    uint32_t src_port;
-    uint32_t dst_port;
-    uint32_t len;
-    uint16_t type;
-    uint16_t op;
-    uint32_t flags;
-    uint32_t buf_alloc;
-    uint32_t fwd_cnt;
-};
+#define VSOCK_CLOSE_SECONDS 8 /* as Linux waits */
 
 enum vsock_state {
     VSOCK_CLOSED,
@@ -49,6 +35,8 @@ struct vsock_socket {
 
     uint8_t *space;
     uint32_t space_size;
+    struct pool_list unread; /* in place of the space, if that is null */
+    uint32_t read_of_first;
     uint64_t consumed;
     uint32_t consumed_as_told;
     uint32_t sent;
@@ -65,11 +53,9 @@ struct vsock {
     struct vsock_socket *sockets;
     volatile bool has_failed; /* the device needs a reset */
 
-    uint8_t *buffers;
-    uint32_t buffer_size;
-    volatile uint16_t announced; /* the count of the receive queue at the last interrupt */
-    volatile uint64_t announced_at[VSOCK_PACKETS];
-    struct vsock_header incoming[VSOCK_PACKETS], outgoing[VSOCK_PACKETS];
+    struct pool pool;
+    struct pool_buffer first_buffers[VSOCK_PACKETS];
+    struct vsock_header outgoing[VSOCK_PACKETS];
     struct vsock_socket *senders[VSOCK_PACKETS];
     uint8_t free[VSOCK_PACKETS];
     unsigned free_count;
@@ -80,6 +66,11 @@ struct vsock {
 const char *vsock_start(struct vsock *vsock, struct pci_bus bus, void *buffers,
                         uint32_t buffer_size);
 
+/* Spare buffers, for the packets that arrive before the program has read the earlier ones.
+ * `payloads` is `count` times the `buffer_size` of the start. */
+void vsock_add_buffers(struct vsock *vsock, struct pool_buffer *buffers, void *payloads,
+                       unsigned count);
+
 /* The device's interrupt handler. With no interrupt, call it before vsock_poll(). */
 void vsock_interrupt(struct vsock *vsock);
 
@@ -88,6 +79,8 @@ void vsock_interrupt(struct vsock *vsock);
 bool vsock_poll(struct vsock *vsock);
 
 /* `space` holds what has arrived and is unread; the peer never sends more. It may be empty.
+ * If it is null, `size` bytes may wait in the buffers that they came in, with no copy; consume
+ * them all before the socket is used again.
  * A listening socket itself becomes the first connection to its port. */
 void vsock_listen(struct vsock *vsock, struct vsock_socket *socket, uint32_t port, void *space,
                   uint32_t size);

@@ -1,35 +1,55 @@
 """An experiment's [flows], as the running system takes them. See docs/broker.md."""
 
 import struct
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 from jostle.board import GUEST_IMAGE_SIZE, GUEST_RAM
-from jostle.board_values import MIB, PAGE
-from jostle.experiment import Experiment
+from jostle.board_values import PAGE
+from jostle.experiment import Experiment, VmUse
 from jostle.placement import Job
 from jostle.qos import QosSettings
 from jostle.schema import Table, printer_of, spelt_as
 from jostle_analysis.errors import InputError
-from jostle_analysis.flows import Flow, FlowSet, slacks, terms, verdict
+from jostle_analysis.flows import FlowSet, slacks, terms, verdict
+from jostle_analysis.flows.limits import MOST_FLOWS, MOST_VMS, Buffers, credit, pending, run_problem
+from jostle_analysis.flows.model import SECOND
 from jostle_analysis.flows.regulation import regulation_for
 
-MOST_VMS, MOST_FLOWS = 3, 16
 FIRST_PORT = 1024
 
-_SLOTS = 48
-_LARGEST_CHUNK, _LARGEST_PACKET = MIB, 16 * MIB
 _MOST_PACKETS = 10**6
 _HANDSHAKE_PACKETS = 4
 _HANDSHAKE_PERIODS = 5
+_FEWEST_ROUNDS = 2
+_LONGEST_TIMEOUT = 3600 * SECOND
 
 # hypervisor-patches/common/vsock/flows.h, and guests/broker/flows.h.
 _TABLE = struct.Struct("<IHH")
 _VM = struct.Struct("<QII")
 _FLOW = struct.Struct("<IIQQQQHHHH")
-_COUNTS = struct.Struct(f"<{MOST_FLOWS}IQ")
+_COUNTS = struct.Struct(f"<{2 * MOST_FLOWS + 2 * MOST_VMS}IQ")
+
+
+def with_vms(experiment: Experiment) -> Experiment:
+    """Without `vm.packets`, the flows send no more than fit the timeout. Without a timeout too,
+    that grows until a few fit."""
+    if not experiment.flows:
+        return experiment
+    vm, timeout = experiment.vm or VmUse(), experiment.timeout
+    if "packets" not in vm.model_fields_set:
+        # A guest sends a little less often than it may.
+        turn = max(flow.period for flow in experiment.flows.flow) * 10 // 9
+        if "timeout" not in experiment.model_fields_set:
+            timeout = max(
+                timeout, -(-turn * (_FEWEST_ROUNDS + _HANDSHAKE_PERIODS) // SECOND) * SECOND
+            )
+            timeout = min(timeout, _LONGEST_TIMEOUT)
+        rounds = min(vm.packets, max(timeout // turn - _HANDSHAKE_PERIODS, 1))
+        vm = vm.model_copy(update={"packets": rounds})
+    return experiment.model_copy(update={"vm": vm, "timeout": timeout})
 
 
 @dataclass(frozen=True)
@@ -47,7 +67,6 @@ class Brokerage:
             flow_set = replace(experiment.flows.flow_set(path.parent), control_packets=True)
             brokerage = cls(flow_set, experiment.vm.packets)
             brokerage._check_size()
-            brokerage._check_queues()
             brokerage._check_duration(experiment.timeout)
         except InputError as error:
             raise InputError(f"{path.name}: {error}") from None
@@ -72,43 +91,26 @@ class Brokerage:
         flows, chunk = self.flow_set.flows, self.flow_set.chunk
         return {
             "flow_chunk": chunk,
-            "flow_bytes": sum((_pending(flow) + 1) * flow.size for flow in flows),
+            "flow_memory": max(own.memory for own in self._buffers),
+            "flow_bytes": sum((pending(flow) + 1) * flow.size for flow in flows),
             "flow_chunks": sum(
                 count * (-(-flow.size // chunk) + 1) + _HANDSHAKE_PACKETS
                 for flow, count in zip(flows, self.packets, strict=True)
             ),
         }
 
-    def _check_size(self) -> None:
-        flow_set, show = self.flow_set, printer_of("size")
-        limits: list[tuple[str, int, int, Callable[[int], str]]] = [
-            ("flows.vms", flow_set.vms, MOST_VMS + 1, str),
-            ("flows.flow", len(flow_set.flows), MOST_FLOWS, "{} flows".format),
-            ("flows.chunk", flow_set.chunk, _LARGEST_CHUNK, show),
-            *((f"flows.flow.{f.name}.size", f.size, _LARGEST_PACKET, show) for f in flow_set.flows),
-            ("vm.packets", sum(self.packets), _MOST_PACKETS, "{} packets in all".format),
-        ]
-        for key, given, most, words in limits:
-            if given > most:
-                raise InputError(
-                    f"{key}: the running system takes up to {words(most)}, not {words(given)}; "
-                    "lower it"
-                )
-        for flow in flow_set.flows:
-            if flow_set.vms in (flow.sender, flow.receiver):
-                raise InputError(
-                    f"flows.flow.{flow.name}: VM {flow_set.vms} is the broker's, which only "
-                    "carries packets; name another, or raise flows.vms"
-                )
+    @cached_property
+    def _buffers(self) -> list[Buffers]:
+        return [Buffers.of(self.flow_set, vm) for vm in range(1, MOST_VMS + 1)]
 
-    def _check_queues(self) -> None:
-        for vm in range(1, self.vms + 1):
-            queued = sum(_pending(flow) for flow in self.flow_set.charged if flow.sender == vm)
-            if queued > _SLOTS:
-                raise InputError(
-                    f"flows.flow: VM {vm} may have {queued} packets under way, answers included, "
-                    f"and its queue holds {_SLOTS}; shorten the deadlines that exceed their periods"
-                )
+    def _check_size(self) -> None:
+        if problem := run_problem(self.flow_set):
+            raise InputError(f"flows.{problem}")
+        if (packets := sum(self.packets)) > _MOST_PACKETS:
+            raise InputError(
+                f"vm.packets: the running system takes up to {_MOST_PACKETS} packets in all, "
+                f"not {packets}; lower it"
+            )
 
     def _check_duration(self, timeout: int) -> None:
         if (duration := (self.rounds + _HANDSHAKE_PERIODS) * self._longest) > timeout:
@@ -126,9 +128,10 @@ class Brokerage:
 
     def pack(self, vms: Sequence[Job]) -> bytes:
         flows, tasks = self.flow_set.flows, terms(self.flow_set)
+        heaps = [job.memory(flow_memory=self._buffers[job.rank].memory) for job in vms]
         memory = b"".join(
-            _VM.pack(GUEST_RAM, GUEST_IMAGE_SIZE + job.memory() // PAGE * PAGE, job.core)
-            for job in vms
+            _VM.pack(GUEST_RAM, GUEST_IMAGE_SIZE + heap // PAGE * PAGE, job.core)
+            for job, heap in zip(vms, heaps, strict=True)
         )
         lanes = b"".join(
             _FLOW.pack(
@@ -136,8 +139,8 @@ class Brokerage:
                 flow.size,
                 -(-flow.period // 1000),
                 *(max(time, 0) // 1000 for time in (data.period, data.deadline, answer.deadline)),
-                _pending(flow),
-                _pending(flow.answer()),
+                pending(flow),
+                pending(flow.answer()),
                 flow.sender - 1,
                 flow.receiver - 1,
             )
@@ -145,12 +148,14 @@ class Brokerage:
                 zip(flows, tasks, tasks[len(flows) :], strict=False)
             )
         )
-        packets = self.packets + [0] * (MOST_FLOWS - len(flows))
+        unused = [0] * (MOST_FLOWS - len(flows))
+        counts = self.packets + unused + [credit(flow) * flow.size for flow in flows] + unused
+        counts += [number for own in self._buffers for number in (own.size, own.spares)]
         return (
             _TABLE.pack(self.flow_set.chunk, self.vms, len(flows))
             + memory.ljust(MOST_VMS * _VM.size, b"\0")
             + lanes.ljust(MOST_FLOWS * _FLOW.size, b"\0")
-            + _COUNTS.pack(*packets, self.geometry["flow_chunks"])
+            + _COUNTS.pack(*counts, self.geometry["flow_chunks"])
         )
 
     def describe(self) -> Table:
@@ -172,8 +177,3 @@ class Brokerage:
                 for index, flow in enumerate(self.flow_set.flows)
             ],
         }
-
-
-def _pending(flow: Flow) -> int:
-    """One more than the analysis has, as a slot is free only once its VM's core has seen to it."""
-    return -(-flow.deadline // flow.period) + 1

@@ -97,7 +97,8 @@ class VmUse(_Use):
     kind: str = "exchanger"
     """The workload of each VM."""
     packets: Annotated[Whole, within(1, 10**6)] = 100
-    """Of the flow with the longest period; the others send for as long."""
+    """Of the flow with the longest period; the others send for as long. Without it, fewer if
+    100 would outlast the timeout; without a timeout too, that grows until 2 fit."""
 
 
 class FabricSettings(Model):

@@ -25,18 +25,26 @@ from jostle.schema import (
     within,
 )
 from jostle_analysis.errors import InputError
-from jostle_analysis.flows import PAPER_OVERHEADS, Flow, FlowSet, Overheads, read_overheads
-from jostle_analysis.flows.model import LONGEST_TIME
+from jostle_analysis.flows import (
+    BUILT_IN_OVERHEADS,
+    PAPER_OVERHEADS,
+    Flow,
+    FlowSet,
+    Overheads,
+    read_overheads,
+)
+from jostle_analysis.flows.model import DMA_BURST, LONGEST_TIME
+from jostle_analysis.flows.regulation import MOST_BANDWIDTH
 
-PAPER = "paper"
+PAPER, BUILT_IN = "paper", "built-in"
 MAX_FLOWS = 1024
 MAX_VMS = 256
 
-_DMA_BURST = 128
+_NAMED_OVERHEADS = {fold(PAPER): PAPER_OVERHEADS, fold(BUILT_IN): BUILT_IN_OVERHEADS}
 
 Time = Annotated[Duration, within(1000, LONGEST_TIME, printer_of("time"))]
 PacketSize = Annotated[Size, within(1, 2**30, printer_of("size"))]
-Chunk = Annotated[Size, within(_DMA_BURST, 2**30, printer_of("size"), _DMA_BURST)]
+Chunk = Annotated[Size, within(DMA_BURST, 2**30, printer_of("size"), DMA_BURST)]
 DmaBandwidth = Annotated[Bandwidth, within(1000, 10**12, printer_of("bandwidth"))]
 Vms = Annotated[Whole, within(2, MAX_VMS)]
 Queues = Annotated[Whole, within(1, MAX_VMS)]
@@ -78,12 +86,13 @@ class FlowFile(Model):
     chunk: Chunk = 4096
     """The most that the DMA copies without a new decision."""
     dma_bandwidth: DmaBandwidth
-    """What the DMA is sure to get."""
-    overheads: str = PAPER
-    """`paper` for its Table II, or a result folder of `broker-overheads`, by its path from this
-    file."""
-    control_packets: bool = False
-    """Whether connection and credit packets count. In the paper they do not."""
+    """What the DMA is sure to get. With `built-in` overheads, no more than 1074MB/s counts."""
+    overheads: str = BUILT_IN
+    """`built-in` for Jostle's broker, `paper` for the paper's broker and its Table II, or a result
+    folder of `broker-overheads`, by its path from this file."""
+    control_packets: bool = True
+    """Whether connection and credit packets count. In the paper they do not; in a run they always
+    do."""
     flow: Annotated[list[FlowTable], BeforeValidator(_tables)]
     """One `[[flow]]` for each; up to 1024."""
 
@@ -109,20 +118,23 @@ class FlowFile(Model):
             Flow(f.name, f.sender, f.receiver, f.size, f.period, f.deadline or f.period)
             for f in self.flow
         )
+        overheads, bandwidth = find_overheads(self.overheads, folder), self.dma_bandwidth
+        is_capped = overheads is BUILT_IN_OVERHEADS and bandwidth > MOST_BANDWIDTH
         return FlowSet(
             flows,
             self.vms,
-            self.dma_bandwidth,
+            MOST_BANDWIDTH if is_capped else bandwidth,
             self.chunk,
-            find_overheads(self.overheads, folder),
+            overheads,
             self.queues,
             self.control_packets,
+            bandwidth if is_capped else None,
         )
 
 
 def find_overheads(name: str, folder: Path) -> Overheads:
-    if fold(name) == PAPER:
-        return PAPER_OVERHEADS
+    if named := _NAMED_OVERHEADS.get(fold(name)):
+        return named
     try:
         path = folder / Path(name).expanduser()
         is_there = path.exists()
@@ -131,7 +143,7 @@ def find_overheads(name: str, folder: Path) -> Overheads:
     if not is_there:
         raise InputError(
             f"overheads: there is no folder {str(folder / name)[:200]!r}; "
-            f'give "{PAPER}", or the path of a result folder'
+            f'give "{BUILT_IN}", "{PAPER}", or the path of a result folder'
         )
     try:
         return read_overheads(path.parent if path.name == "findings.json" else path)
@@ -169,5 +181,5 @@ def inlined(path: Path) -> Table:
 
 
 def anchored(overheads: str, folder: Path) -> str:
-    is_relative = fold(overheads) != PAPER and not overheads.startswith("~")
+    is_relative = fold(overheads) not in _NAMED_OVERHEADS and not overheads.startswith("~")
     return str((folder / overheads).absolute()) if is_relative else overheads

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from jostle.board_base import BaseBoard
-from jostle.broker import Brokerage
+from jostle.broker import Brokerage, with_vms
 from jostle.experiment import FAMILY_TABLES, VM, Experiment, StressorUse, VictimUse, VmUse
 from jostle.families import family_named, read_board
 from jostle.flow_file import anchored, inlined
@@ -232,8 +232,7 @@ class Draft:
                 f"{origin}: {meaningless[0]} has no meaning on the {board.name}; "
                 "remove it, or name another --board"
             )
-        if experiment.flows:
-            experiment = experiment.model_copy(update={VM: experiment.vm or VmUse()})
+        experiment = with_vms(experiment)
         resolved = experiment.model_dump(mode="json", exclude={"full", *foreign}, exclude_none=True)
         brokerage = Brokerage.of(experiment, self.path)
 

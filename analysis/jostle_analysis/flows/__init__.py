@@ -11,6 +11,7 @@ from jostle_analysis.flows.bandwidth import LeastBandwidth, least_bandwidth
 from jostle_analysis.flows.generator import RandomSets, random_sets
 from jostle_analysis.flows.model import Flow, FlowSet
 from jostle_analysis.flows.overheads import (
+    BUILT_IN_OVERHEADS,
     PAPER_OVERHEADS,
     SYMBOLS,
     Overheads,
@@ -28,6 +29,7 @@ from jostle_analysis.flows.verdicts import (
 )
 
 __all__ = [
+    "BUILT_IN_OVERHEADS",
     "PAPER_OVERHEADS",
     "SYMBOLS",
     "Flow",

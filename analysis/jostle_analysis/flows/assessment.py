@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from jostle_analysis.flows.bandwidth import LeastBandwidth, least_bandwidth
+from jostle_analysis.flows.limits import queue_problem, run_problem, size_problem
 from jostle_analysis.flows.model import FlowSet
 from jostle_analysis.flows.regulation import (
     MEMGUARD_PERIOD,
@@ -34,6 +35,12 @@ class Assessment:
     slacks: list[int] | list[None]
     overload: Overload | None
     least: LeastBandwidth
+    full_queue: str | None = None
+    """Why no bandwidth lets our broker keep the deadlines, whatever the equations say."""
+
+    @property
+    def run_refusal(self) -> str | None:
+        return run_problem(self.flow_set)
 
     @property
     def word(self) -> str:
@@ -57,6 +64,7 @@ class Assessment:
         return {
             "schedulable": self.verdict.schedulable,
             "verdict": self.word,
+            "run_refusal": self.run_refusal,
             "utilisation": load if math.isfinite(load) else None,
             "dma_mb_per_s": self.flow_set.dma_bandwidth / 1e6,
             "min_dma_mb_per_s": None if least is None else least / 1e6,
@@ -94,6 +102,11 @@ class Assessment:
 def assess(flow_set: FlowSet, time_limit: float = TIME_LIMIT) -> Assessment:
     """The verdict may take the whole time limit, and the rest as long again."""
     found = verdict(flow_set, time_limit)
+    is_ours = flow_set.overheads.of_our_broker and not size_problem(flow_set)
+    if is_ours and (full_queue := queue_problem(flow_set)):
+        unknown, refused = [None] * len(flow_set.charged), replace(found, schedulable=False)
+        none = LeastBandwidth(None, None)
+        return Assessment(flow_set, refused, terms(flow_set), unknown, None, none, full_queue)
     least = least_bandwidth(flow_set, time_limit / 2)
     if found.schedulable and (least.safe is None or least.safe > flow_set.dma_bandwidth):
         least = replace(least, safe=flow_set.dma_bandwidth)

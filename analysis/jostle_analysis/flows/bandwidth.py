@@ -73,7 +73,8 @@ class _Needs:
     def __init__(self, flow_set: FlowSet) -> None:
         tasks = tasks_of(flow_set)
         self._curves = Curves.of(tasks)
-        self._chunk, self._each_chunk = flow_set.chunk, shared_terms(flow_set).dma
+        self._each_chunk = shared_terms(flow_set).dma
+        self._any_may_block = flow_set.overheads.of_our_broker
         self._transfers = [Transfer.of(flow, flow_set) for flow in flow_set.charged]
         self._ends = [int(removal) for removal in tasks.removal.flat]
         self._full_load = None
@@ -94,10 +95,8 @@ class _Needs:
         size, fixed = self._work(counts)
         blockers = {(0, 0)}
         for count, transfer, end in zip(counts, self._transfers, self._ends, strict=True):
-            if count == 0:
-                blockers.add((transfer.last, self._each_chunk + end))
-                if transfer.chunks > 1:
-                    blockers.add((self._chunk, self._each_chunk))
+            if count == 0 or self._any_may_block:
+                blockers |= {(n, self._each_chunk + end * ends) for n, ends in transfer.blockers}
         cases = [_bandwidth(size + more, fixed + longer, interval) for more, longer in blockers]
         return None if None in cases else max(filter(None, cases), default=Fraction(0))
 

@@ -45,10 +45,12 @@ class Curves(NamedTuple):
     period: Times
     first: Times
     """D' - J': the shortest interval that holds a packet of the flow."""
+    least_blocking: Times
 
     @classmethod
     def of(cls, tasks: Tasks) -> "Curves":
-        return cls(tasks.cost, tasks.blocking, tasks.period, tasks.deadline - tasks.jitter)
+        first = tasks.deadline - tasks.jitter
+        return cls(tasks.cost, tasks.blocking, tasks.period, first, tasks.least_blocking)
 
     def packets(self, intervals: Times) -> Times:
         counts: Times = intervals - (self.first - self.period)
@@ -59,8 +61,10 @@ class Curves(NamedTuple):
     def demand(self, intervals: Times) -> Times:
         """The left side of Eq. 10."""
         total: Times = np.einsum("ij,ij->j", self.packets(intervals), self.cost)
+        blocking = self.least_blocking[0]
         if intervals.min() < self.first.max():
-            total += ((self.first > intervals) * self.blocking).max(axis=0)
+            blocking = np.maximum(blocking, ((self.first > intervals) * self.blocking).max(axis=0))
+        total += blocking
         return total
 
     def utilisation(self) -> Times:
@@ -76,7 +80,7 @@ class Curves(NamedTuple):
         idle = np.maximum(1 - shares.sum(axis=0) - ROUNDING, ROUNDING**2)
         leads = shares * (self.period - self.first)
         safety = ROUNDING * (np.abs(leads).sum(axis=0) + abs(slack)) + 1
-        late = (leads.sum(axis=0) + slack + safety) / idle
+        late = (leads.sum(axis=0) + self.least_blocking[0] + slack + safety) / idle
         always = np.maximum(leads, 0).sum(axis=0) + self.blocking.max(axis=0) + slack + safety
         bound = np.minimum(np.maximum(self.first.max(axis=0), late), always / idle)
         rounded: Times = np.ceil(bound * (1 + ROUNDING))
@@ -193,6 +197,7 @@ class Search:
             return None
         shares = curves.cost / curves.period
         leads = shares * (curves.period - curves.first)
+        slack += int(curves.least_blocking[0, 0])
         room = (
             leads.sum() + slack - idle * low + ROUNDING * (np.abs(leads).sum() + abs(slack) + low)
         )

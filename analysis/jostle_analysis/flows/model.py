@@ -8,6 +8,7 @@ SECOND = 10**12
 LONGEST_TIME = 1000 * SECOND
 """For a period or a deadline, so that the analysis's whole numbers fit a float exactly."""
 HEADER_BYTES = 44
+DMA_BURST = 128
 
 
 @dataclass(frozen=True)
@@ -18,12 +19,14 @@ class Flow:
     size: int
     period: int
     deadline: int
+    is_answer: bool = False
 
     def answer(self) -> "Flow":
         """Its connection and credit packets: one a period, due no sooner than its own are."""
         deadline = max(self.deadline, self.period)
         name = f"{self.name} (control)"
-        return Flow(name, self.receiver, self.sender, HEADER_BYTES, self.period, deadline)
+        ends = self.receiver, self.sender
+        return Flow(name, *ends, HEADER_BYTES, self.period, deadline, is_answer=True)
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,8 @@ class FlowSet:
     queues: int | None = None
     """How many the broker looks at. Without it, one for each VM."""
     control_packets: bool = False
+    declared_bandwidth: int | None = None
+    """What the flow file gives, if that is more than the DMA can get."""
 
     @property
     def charged(self) -> tuple[Flow, ...]:

@@ -1,9 +1,10 @@
-"""What each step of a packet's way costs: the paper's Table II, or a run of `broker-overheads`."""
+"""What each step of a packet's way costs: the paper's Table II, bounds for Jostle's broker, or a
+run of `broker-overheads`."""
 
 import json
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from decimal import Decimal
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -49,11 +50,14 @@ class Overheads:
     BR: Span
     """From the notification to the end of the receiver's handler."""
     label: str = "published"
+    of_our_broker: bool = False
+    """If so, the analysis adds what Jostle's broker needs beyond the paper's equations."""
 
     @classmethod
     def from_ns(cls, table: Mapping[str, Mapping[str, Any]], label: str) -> "Overheads":
         """From `{SYMBOL: {"min": ..., "max": ...}}`. Each span is rounded outwards."""
-        return cls(**{symbol: _span(symbol, table.get(symbol)) for symbol in SYMBOLS}, label=label)
+        spans = {symbol: _span(symbol, table.get(symbol)) for symbol in SYMBOLS}
+        return cls(**spans, label=label, of_our_broker=True)
 
 
 SYMBOLS = tuple(field.name for field in fields(Overheads) if field.type is Span)
@@ -84,6 +88,17 @@ PAPER_OVERHEADS = Overheads(
     BR=Span(1_370_000, 1_460_000),
 )
 """Table II of Schwäricke et al."""
+
+BUILT_IN_OVERHEADS = replace(
+    PAPER_OVERHEADS,
+    HC=Span(0, PAPER_OVERHEADS.HC.max),
+    PT=Span(0, 2_500_000),
+    BR=Span(0, 6_000_000),
+    label="built-in",
+    of_our_broker=True,
+)
+"""Table II, widened to cover Jostle's broker on the virtual ZCU102. Its steps for a chunk take less
+than the table's in all. Its sending and notifying take longer when a VM's core is interrupted."""
 
 
 def read_overheads(folder: Path) -> Overheads:

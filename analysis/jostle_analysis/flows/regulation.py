@@ -30,6 +30,8 @@ _REGULATED = (
 )
 _UNREGULATED = _Row(0, 1074 * 10**6, 150)
 
+MOST_BANDWIDTH = _UNREGULATED.bandwidth
+
 
 @dataclass(frozen=True)
 class Regulation:

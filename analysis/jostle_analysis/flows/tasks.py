@@ -11,9 +11,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from jostle_analysis.flows.model import SECOND, Flow, FlowSet
+from jostle_analysis.flows.model import DMA_BURST, SECOND, Flow, FlowSet
 
 Times = NDArray[np.float64]
+
+_AXI_BOUNDARY = 4096
 
 
 class SharedTerms(NamedTuple):
@@ -45,7 +47,7 @@ class Terms(NamedTuple):
 
 
 class Tasks(NamedTuple):
-    """`Terms`, as arrays."""
+    """`Terms`, as arrays, and one row more."""
 
     cost: Times
     blocking: Times
@@ -53,21 +55,35 @@ class Tasks(NamedTuple):
     deadline: Times
     jitter: Times
     removal: Times
+    least_blocking: Times
+    """In every interval. A parked packet's chunk may have begun, whatever its flow's deadline."""
 
 
 @dataclass(frozen=True)
 class Transfer:
-    """A packet as the DMA sees it."""
+    """A packet as the DMA sees it. Sizes are the bytes that it is charged for."""
 
     chunks: int
     size: int
-    last: int
-    """The bytes in its last chunk."""
+    blockers: tuple[tuple[int, bool], ...]
+    """The chunks that may block longest: the size of each, and whether it ends a packet."""
 
     @classmethod
     def of(cls, flow: Flow, flow_set: FlowSet) -> "Transfer":
         chunks = -(-flow.size // flow_set.chunk)
-        return cls(chunks, flow.size, flow.size - (chunks - 1) * flow_set.chunk)
+        full, last = flow_set.chunk, flow.size - (chunks - 1) * flow_set.chunk
+        is_ours = flow_set.overheads.of_our_broker and not flow.is_answer
+        if is_ours:
+            full, last = _in_bursts(full), _in_bursts(last)
+        # A shorter packet may end in a full chunk, which Eq. 4 leaves out.
+        earlier = [(full, is_ours)] if chunks > 1 else []
+        return cls(chunks, (chunks - 1) * full + last, (*earlier, (last, True)))
+
+
+def _in_bursts(size: int) -> int:
+    """The QoS regulator counts bursts, however short. The DMA ends one early at each 4 KiB
+    boundary of the source, and of the destination."""
+    return (-(-size // DMA_BURST) + 2 * -(-size // _AXI_BOUNDARY)) * DMA_BURST
 
 
 def shared_terms(flow_set: FlowSet) -> SharedTerms:
@@ -83,7 +99,7 @@ def shared_terms(flow_set: FlowSet) -> SharedTerms:
 
 def terms(flow_set: FlowSet) -> list[Terms]:
     """For each of `flow_set.charged`."""
-    return [Terms(*map(int, row)) for row in np.hstack(tasks_of(flow_set))]
+    return [Terms(*map(int, row)) for row in np.hstack(tasks_of(flow_set)[: len(Terms._fields)])]
 
 
 def tasks_of(flow_set: FlowSet) -> Tasks:
@@ -104,14 +120,16 @@ def transform(
     removal = sender_holds_lock + broker_holds_lock
 
     rows = np.array([_times(flow, flow_set, shared.dma) for flow in flow_set.charged], float)
-    whole, full_chunk, last_chunk = rows[:, :1], rows[:, 1:2], rows[:, 2:]
+    whole, inner_chunk, last_chunk = rows[:, :1], rows[:, 1:2], rows[:, 2:]
+    blocking = np.maximum(inner_chunk, last_chunk + removal)
     return Tasks(
         cost=whole + removal,
-        blocking=np.maximum(full_chunk, last_chunk + removal),
+        blocking=blocking,
         period=periods + (shared.send_min - shared.send_max),
         deadline=deadlines - (shared.send_max + shared.receive),
         jitter=(o.PP.max + removal) * siblings,
         removal=removal,
+        least_blocking=blocking.max(axis=0, keepdims=True) * o.of_our_broker,
     )
 
 
@@ -122,8 +140,8 @@ def _times(flow: Flow, flow_set: FlowSet, each_chunk: int) -> tuple[int, int, in
     def moving(size: int) -> int:
         return -(-size * SECOND // flow_set.dma_bandwidth)
 
-    return (
-        transfer.chunks * each_chunk + moving(transfer.size),
-        each_chunk + moving(flow_set.chunk) if transfer.chunks > 1 else 0,
-        each_chunk + moving(transfer.last),
-    )
+    def longest(is_last: bool) -> int:
+        sizes = (size for size, ends in transfer.blockers if ends == is_last)
+        return max((each_chunk + moving(size) for size in sizes), default=0)
+
+    return transfer.chunks * each_chunk + moving(transfer.size), longest(False), longest(True)

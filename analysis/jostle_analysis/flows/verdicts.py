@@ -37,7 +37,7 @@ class Overload:
     due: list[Share]
     """Largest first."""
     blocker: Share | None
-    """The flow with a later deadline whose chunk may just have begun."""
+    """The flow whose chunk may just have begun."""
 
     @property
     def demand(self) -> int:
@@ -76,7 +76,7 @@ def overload(flow_set: FlowSet, time_limit: float = TIME_LIMIT) -> Overload | No
     ):
         if count:
             due.append(Share(flow, int(count), int(count * cost)))
-        else:
+        if not count or flow_set.overheads.of_our_broker:
             later.append(Share(flow, 0, int(blocking)))
     due.sort(key=lambda share: -share.time)
     return Overload(interval, due, max(later, key=lambda share: share.time, default=None))

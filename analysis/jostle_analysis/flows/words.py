@@ -15,9 +15,10 @@ HEADER = ("flow", "VMs", "size", "period (us)", "deadline (us)", "cost (us)", "l
 def headline(found: Assessment) -> str:
     load = found.verdict.utilisation
     busy = f"; the broker's load is {_percent(load)}" if math.isfinite(load) else ""
+    control = "" if found.flow_set.control_packets else " and no control packets"
     return (
         f"{found.word.capitalize()} at {_rate(found.flow_set.dma_bandwidth)}, "
-        f"with {found.flow_set.overheads.label} overheads{busy}."
+        f"with {found.flow_set.overheads.label} overheads{control}{busy}."
     )
 
 
@@ -36,6 +37,11 @@ def rows(found: Assessment) -> Iterator[list[str]]:
 def faults(found: Assessment) -> Iterator[str]:
     """Why a set is not called schedulable, or has no slack to show."""
     pairs = zip(found.flow_set.charged, found.terms, strict=True)
+    if found.run_refusal:
+        lead = "A queue is too short" if found.full_queue else "jostle run refuses this set"
+        yield f"{lead}: {found.run_refusal.removeprefix('flow: ')}."
+    if found.full_queue:
+        return
     if found.verdict.schedulable is None:
         yield (
             "It is too near full load to decide in the time. "
@@ -66,6 +72,14 @@ def _overload(overload: Overload) -> Iterator[str]:
 
 def advice(found: Assessment) -> Iterator[str]:
     least, regulation = found.least, found.regulation
+    if found.full_queue:
+        return
+    if declared := found.flow_set.declared_bandwidth:
+        yield (
+            f"The DMA is taken to get {_rate(found.flow_set.dma_bandwidth)}, the most that the "
+            f"paper's ZCU102 is known to give. To count on {_rate(declared)}, name your own "
+            "board's overheads."
+        )
     if least.needed is None:
         yield "No DMA bandwidth suffices: the overheads alone are too much."
         return

@@ -8,7 +8,7 @@ import numpy as np
 from jostle_analysis.figures.ranges import Row, draw_ranges
 from jostle_analysis.flows import PAPER_OVERHEADS, SYMBOLS, FlowSet, Overheads, shared_terms
 from jostle_analysis.packets import OVERHEAD, flow_key
-from jostle_analysis.result import ExperimentResult, Point, Table
+from jostle_analysis.result import FUNCTIONAL, ExperimentResult, Point, Table
 from jostle_analysis.statistics import Statistics, describe
 from jostle_analysis.studies.conclusions import Conclusions, Exhibit
 from jostle_analysis.wording import number, place_in_words
@@ -38,6 +38,8 @@ class _Outcome:
     point: Point
     flow: Table
     latency: Statistics
+    is_promised: bool
+    """Whether the analysis admits it, between VMs that were not told to misbehave."""
 
     @property
     def name(self) -> str:
@@ -63,7 +65,12 @@ def latencies(result: ExperimentResult) -> Conclusions:
     if not promised:
         return Conclusions(["No packet was timed; that takes [flows], and the exchanger as vm."])
     outcomes = [
-        _Outcome(point, flow, point.metrics[flow_key(flow["name"], "latency")].statistics)
+        _Outcome(
+            point,
+            flow,
+            point.metrics[flow_key(flow["name"], "latency")].statistics,
+            promise["admitted"] and not _misbehaves(result, point, flow),
+        )
         for point, promise in promised
         for flow in promise["flows"]
     ]
@@ -71,8 +78,10 @@ def latencies(result: ExperimentResult) -> Conclusions:
     late = round(sum(point.metrics["late_packets"].mean for point, _ in promised))
     refused = sum(not promise["admitted"] for _, promise in promised)
     nearest = max(outcomes, key=lambda each: each.share_of("deadline_ns"))
+    but = " of the points that are not void" if any(point.void for point in result.points) else ""
     answer = [
-        f"All {packets:,} packets arrive whole and in order, and {late or 'none'} of them late.",
+        f"All {packets:,} packets{but} arrive whole and in order, "
+        f"and {late or 'none'} of them late.",
         f"The nearest to its deadline of {number(nearest.flow['deadline_ns'] / 1000)} us takes "
         f"{number(nearest.latency.max / 1000)} us ({nearest.name}).",
     ]
@@ -80,8 +89,7 @@ def latencies(result: ExperimentResult) -> Conclusions:
     if refused:
         answer.append(
             f"With {overheads} overheads the analysis does not admit {refused} of the "
-            f"{len(promised)} points' flows, and promises nothing there; jostle flows says why, "
-            "given control_packets = true."
+            f"{len(promised)} points' flows, and promises nothing there; jostle flows says why."
         )
     worst = max(outcomes, key=lambda each: each.share_of("bound_ns"))
     if tightest := worst.share_of("bound_ns"):
@@ -95,14 +103,31 @@ def latencies(result: ExperimentResult) -> Conclusions:
             f"The VMs did not keep up, so the load was lighter than declared: one flow was sent "
             f"at {slowest.pace:.0%} of its rate ({slowest.name})."
         )
+    if any(name.endswith(".unchecked_bytes") for point, _ in promised for name in point.metrics):
+        answer.append("To keep up, a receiver checked only a sample of some packets' bytes.")
     findings: dict[str, Any] = {"packets": packets, "late_packets": late}
     findings |= {"flow_sets_not_admitted": refused, "latency_over_bound": round(tightest, 4)}
-    return Conclusions(answer, findings, [_exhibit(outcomes, result.label)])
+    failure = None if result.label == FUNCTIONAL else _broken_promise(outcomes)
+    return Conclusions(answer, findings, [_exhibit(outcomes, result.label)], failure)
+
+
+def _misbehaves(result: ExperimentResult, point: Point, flow: Table) -> bool:
+    told = (result.setting(point, key) for key in ("vm.flooder", "vm.sleeper"))
+    return any(vm in (flow["sender"], flow["receiver"]) for vm in told)
+
+
+def _broken_promise(outcomes: list[_Outcome]) -> str | None:
+    promised = [each for each in outcomes if each.is_promised]
+    if late := [each for each in promised if each.share_of("deadline_ns") > 1]:
+        return f"the analysis admits a flow that has late packets ({late[0].name})"
+    if slow := [each for each in promised if each.pace < _FULL_PACE]:
+        return f"an admitted flow was not sent at its rate, and so is not tested ({slow[0].name})"
+    return None
 
 
 def _why_over_bound(point: Point) -> str:
     if point.metrics["parked_packets"].mean:
-        return "A receiver ran out of buffers, which the analysis does not cover."
+        return "A receiver ran out of buffers; give its driver spares, as vm_driver_start does."
     return (
         "Take the overheads from broker-overheads on this board, and check that the DMA gets "
         "dma_bandwidth and that no VM sends more than it declared."

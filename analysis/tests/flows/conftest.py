@@ -1,5 +1,6 @@
 """The paper's equations, read word for word in exact fractions. It shares no code with the
-analysis, rounds nothing, and visits every point of Eq. 12."""
+analysis, rounds nothing, and visits every point of Eq. 12. For Jostle's own broker it adds
+the terms that the manual lists."""
 
 import math
 from fractions import Fraction
@@ -20,15 +21,20 @@ class Literal:
         o_dma = m * o.PS.max + o.PD.max + o.HC.max + o.IP.max + o.FT.max
         o_r = o.BR.max - Fraction(o.HC.max, 2)
         self.tasks = []
-        for size, deadline, period, sender in flows:
+        self.ours = o.of_our_broker
+        for index, (size, deadline, period, sender) in enumerate(flows):
             own = [math.ceil(Fraction(d, p)) for _, d, p, s in flows if s == sender]
             b_b = o.QL.max + o.QR.max
             b_s = o.QL.max + o.QI.max + sum(own) * o.QA.max
             o_pckt = b_s + b_b
             count = math.ceil(Fraction(size, chunk))
-            last = (size - (count - 1) * chunk) * per_byte
-            cost = (count - 1) * (o_dma + chunk * per_byte) + o_dma + last + o_pckt
-            q = o_dma + (last + o_pckt if size <= chunk else max(chunk * per_byte, last + o_pckt))
+            sizes = [chunk] * (count - 1) + [size - (count - 1) * chunk]
+            by_bursts = self.ours and index < len(flow_set.flows)
+            if by_bursts:
+                sizes = [128 * (math.ceil(n / 128) + 2 * math.ceil(n / 4096)) for n in sizes]
+            first, last = sizes[0] * per_byte, sizes[-1] * per_byte
+            cost = count * o_dma + sum(sizes) * per_byte + o_pckt
+            q = o_dma + max(first + o_pckt * by_bursts, last + o_pckt)
             jitter = (o.PP.max + b_s + b_b) * len(own)
             self.tasks.append((cost, q, period + os_min - os_max, deadline - os_max - o_r - jitter))
 
@@ -38,7 +44,7 @@ class Literal:
         return sum(c / p for c, _, p, _ in self.tasks)
 
     def demand(self, t):
-        blocking = max([0, *(q for _, q, _, d in self.tasks if d > t)])
+        blocking = max([0, *(q for _, q, _, d in self.tasks if d > t or self.ours)])
         return blocking + sum(max(0, 1 + (t - d) // p) * c for c, _, p, d in self.tasks)
 
     def points(self, end):
@@ -50,6 +56,7 @@ class Literal:
     def horizon(self, slack=0):
         """Eq. 13 without the hyperperiod, which could only shorten it."""
         lead = slack + sum(c / p * (p - d) for c, _, p, d in self.tasks)
+        lead += max(q for _, q, _, _ in self.tasks) * self.ours
         return max(*(d for *_, d in self.tasks), lead / (1 - self.utilisation()))
 
     def failures(self, end):

@@ -54,7 +54,7 @@ def drawn(seed, exact):
         vms,
         bandwidth,
         random.choice([1024, 4096]),
-        random.choice([PAPER_OVERHEADS, Overheads(**spans)]),
+        random.choice([PAPER_OVERHEADS, Overheads(**spans, of_our_broker=seed % 2 == 1)]),
         random.choice([None, 1]),
         random.random() < 0.25,
     )

@@ -6,9 +6,11 @@ import re
 import pytest
 
 from jostle.flow_file import read_flow_file
+from jostle.request import read_draft
 from jostle.sources import ROOT
 from jostle_analysis.errors import InputError
-from jostle_analysis.flows import SYMBOLS, Span, terms
+from jostle_analysis.flows import BUILT_IN_OVERHEADS, SYMBOLS, Flow, FlowSet, Span, terms
+from jostle_analysis.flows.limits import run_problem
 from jostle_analysis.flows.regulation import regulation_for
 
 MANUAL = (ROOT / "docs" / "flows.md").read_text()
@@ -54,6 +56,46 @@ def test_an_experiments_flows_are_analysed_as_they_run(saved, tmp_path):
         read_flow_file(experiment)
 
 
+def test_the_defaults_are_those_of_the_running_system(jostle, saved):
+    flow_set = read_flow_file(saved())
+    assert (flow_set.control_packets, flow_set.overheads) == (True, BUILT_IN_OVERHEADS)
+    assert read_draft(saved(), None).check().brokerage.flow_set == flow_set
+    as_in_the_paper = saved("vms = 3", 'vms = 3\noverheads = "paper"\ncontrol_packets = false')
+    assert "published overheads and no control packets" in ask(jostle, as_in_the_paper)[1]
+
+
+def test_a_bandwidth_that_the_dma_cannot_get_does_not_count(jostle, saved):
+    path = saved("485MB/s", "5000MB/s")
+    path.write_text(path.read_text().replace("12KiB", "64KiB"))
+    status, output = ask(jostle, path)
+    assert (status, output.split(",")[0]) == (1, "Not schedulable at 1074 MB/s")
+    assert "To count on 5000 MB/s" in output
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "status", "words"),
+    [
+        ('"40us"', '"5ms"', 1, "VM 1 may have 53 packets under way"),
+        ('"40us"', '"3.5ms"', 1, "brake may have 36 packets under way"),
+        ("vms = 3", "vms = 5", 0, "takes up to 4"),
+        ("vms = 3", "vms = 2", 0, "VM 2 is the broker's"),
+    ],
+)
+def test_a_set_that_cannot_run_says_so(jostle, saved, old, new, status, words):
+    code, found = ask(jostle, saved(old, new), "--json")
+    assert (code, found["schedulable"]) == (status, not status)
+    assert words in found["run_refusal"]
+    assert words in ask(jostle, saved(old, new))[1]
+    with pytest.raises(InputError, match=words):
+        read_draft(saved(old, new), None).check()
+
+
+def test_buffers_beyond_the_brokers_reach_are_refused():
+    large = Flow("large", 1, 2, 16 * 2**20, 10**12, 10**12)
+    assert run_problem(FlowSet((large,), 3, 10**9)) is None
+    assert "the broker reaches 216MiB" in run_problem(FlowSet((large, large), 3, 10**9))
+
+
 def test_the_least_bandwidth_passes_and_a_thousandth_less_fails(jostle, saved):
     status, found = ask(jostle, saved(), "--json")
     assert (status, found["schedulable"], found["overload"]) == (0, True, None)
@@ -69,10 +111,10 @@ def test_the_least_bandwidth_passes_and_a_thousandth_less_fails(jostle, saved):
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
-        ('"30us"', '"10us"', "brake: 1 packet, 6.171 us\n  camera: a chunk that has just begun"),
-        ('"30us"', '"3us"', "use up the deadline of brake"),
-        ('"100us"', '"5us"', "The load is over 100%"),
-        ('"100us"', '"600ns"', "as much as the period of brake"),
+        ('"40us"', '"16us"', "brake: 1 packet, 6.861 us\n  camera: a chunk that has just begun"),
+        ('"40us"', '"3us"', "use up the deadline of brake"),
+        ('"100us"\ndeadline = "40us"', '"8us"', "The load is over 100%"),
+        ('"100us"\ndeadline = "40us"', '"600ns"', "as much as the period of brake"),
     ],
 )
 def test_a_set_that_no_bandwidth_saves_says_why(jostle, saved, old, new, words):
@@ -93,7 +135,7 @@ def test_running_out_of_time_is_an_answer_of_its_own(jostle, saved):
 
 def test_our_own_overheads_are_rounded_outwards_and_price_control_packets(saved):
     findings = {"label": "simulated", "overheads_ns": OURS}
-    flow_set = read_flow_file(saved('"paper"', '"run"\ncontrol_packets = true', findings))
+    flow_set = read_flow_file(saved("vms", 'overheads = "run"\nvms', findings))
     assert (flow_set.overheads.HC, flow_set.overheads.label) == (Span(10_000, 20_001), "simulated")
     answer = flow_set.charged[2]
     assert (answer.sender, answer.receiver, answer.period) == (2, 1, 200 * 10**6)
@@ -113,7 +155,7 @@ def test_our_own_overheads_are_rounded_outwards_and_price_control_packets(saved)
 )
 def test_unusable_overheads_are_refused(saved, findings, words):
     with pytest.raises(InputError, match=words):
-        read_flow_file(saved('"paper"', '"run"', findings))
+        read_flow_file(saved("vms", 'overheads = "run"\nvms', findings))
 
 
 @pytest.mark.parametrize(
@@ -127,8 +169,8 @@ def test_unusable_overheads_are_refused(saved, findings, words):
         ('"100us"', "100", "flow.2.period: '100' has no unit"),
         ('"12KiB"', '"0B"', "flow.1.size"),
         ("period", "peroid", "did you mean period"),
-        ('"paper"', '"papr"', "there is no folder"),
-        ('"paper"', '"."', "findings.json"),
+        ("vms", 'overheads = "papr"\nvms', "there is no folder"),
+        ("vms", 'overheads = "."\nvms', "findings.json"),
         (EXAMPLE[EXAMPLE.index("[[flow]]") :], "flow = []", r"start each flow with \[\[flow"),
     ],
 )
@@ -139,7 +181,8 @@ def test_bad_files_are_refused(saved, old, new, words):
 
 def test_a_file_means_the_same_however_it_is_typed(saved, tmp_path):
     typed = EXAMPLE.replace("dma_bandwidth", "DMA-Bandwidth").replace("[[flow]]", "[[Flow]]")
-    typed = typed.replace("200us", "0.2 ms").replace("paper", "Paper").replace("\n", "\r\n")
+    typed = typed.replace("200us", "0.2 ms")
+    typed = f'overheads = "Built-In"\n{typed}'.replace("\n", "\r\n")
     (tmp_path / "typed").write_text(typed, encoding="utf-8-sig")
     assert read_flow_file(tmp_path / "typed") == read_flow_file(saved())
 

@@ -1,15 +1,17 @@
-"""Packets between VMs on the virtual ZCU102. A VM checks every byte that it gets, and voids the
+"""Packets between VMs on the virtual ZCU102. A VM checks the bytes that it gets, and voids the
 point if one is wrong, missing or out of order."""
 
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from elftools.elf.elffile import ELFFile
 
 from jostle.build.firmware import build_firmware
 from jostle.build.images import build_folder_of
+from jostle.request import read_draft
 from jostle.sources import ROOT
 from jostle_analysis.result import load_result
 from jostle_analysis.wording import place_in_words
@@ -27,6 +29,7 @@ flow = [
     { name = "suspect", sender = 3, receiver = 1, size = "4KiB", period = "100us" },
 ]
 """
+PARKED = Path(__file__).with_name("flow-parked.toml")
 L1_SIZE = 32 * 1024
 
 
@@ -78,7 +81,7 @@ def test_a_receiver_without_buffers_holds_up_no_other_and_loses_nothing(run):
 
 def test_a_long_packet_does_not_keep_its_receiver_from_taking_the_next(run):
     settings = {"vm.packets": 4, "flows.flow.other.size": "1048573B"}
-    settings |= {"flows.flow.other.period": "3.7ms", "flows.flow.suspect.period": "3.7ms"}
+    settings |= {"flows.flow.other.period": "3.9ms", "flows.flow.suspect.period": "3.9ms"}
     (point,) = run("three.toml", settings)
     times = point.metrics["flow.other.latency"].statistics
     assert times.max < 1.05 * times.min
@@ -142,12 +145,68 @@ def test_two_runs_are_told_apart_by_the_flow_that_differs(jostle, tmp_path):
     assert place_in_words({"flows.flow.other.size": "3KiB"}) == "other size 3 KiB"
 
 
-def test_random_admitted_sets_keep_their_deadlines(tmp_path):
+@pytest.mark.parametrize(("similar", "unequal"), [(6, 0), (0, 8)])
+def test_random_admitted_sets_keep_their_deadlines(tmp_path, similar, unequal):
     script = ROOT / "runner/bench/admitted_flows.py"
-    command = [sys.executable, script, "--sets", "8", "--out", tmp_path]
-    outcome = subprocess.run(command, capture_output=True, text=True)
+    command = [sys.executable, script, f"--sets={similar}", f"--unequal={unequal}"]
+    outcome = subprocess.run([*command, "--out", tmp_path], capture_output=True, text=True)
     assert outcome.returncode == 0, outcome.stdout + outcome.stderr
-    assert "8 sets" in outcome.stdout
+    assert f"{similar + unequal} sets" in outcome.stdout
+    assert " 0 of them late and 0 parked" in outcome.stdout
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"vm.packets": 5},
+        # The DMA writes faster than the receiver can read.
+        {"vm.packets": 24, "flows.chunk": "16KiB", "flows.flow.camera.size": "128KiB"}
+        | {"flows.flow.camera.period": "220us", "flows.flow.camera.deadline": "400us"}
+        | {"flows.flow.brake.period": "200us", "flows.flow.brake.deadline": "50us"},
+    ],
+)
+def test_urgent_packets_are_in_time_beside_large_ones_to_one_receiver(run, jostle, settings):
+    assert jostle("flows", PARKED).startswith("Schedulable")
+    (point,) = run(PARKED, settings)
+    assert point.promise["admitted"]
+    assert point.metrics["late_packets"].mean == point.metrics["parked_packets"].mean == 0
+    for flow in point.promise["flows"]:
+        assert longest(point, flow["name"]) <= flow["bound_ns"]
+        assert point.metrics[f"flow.{flow['name']}.spacing"].mean < 1.03 * flow["period_ns"]
+
+
+def test_late_packets_of_an_admitted_set_fail_the_run_and_its_report(jostle):
+    settings = {"vm.packets": 2, "qos.lpd-dma.level": 20}
+    said = 'admits a flow that has late packets (flow "camera", solo)'
+    assert said in jostle("run", PARKED, "--out=out", set=settings, status=1)
+    assert said in jostle("report", "out", status=1)
+
+
+def test_slow_lost_and_repeated_packets_fail_the_run(jostle, tmp_path):
+    """The count of packets chooses the fault, so that one build serves."""
+    source = (ROOT / "guests/vsock/exchanger.c").read_text()
+    for old, new in [
+        ("now + end->period", "now + end->period * (end->packets == 3 ? 2 : 1)"),
+        ("times, end->timed)", "times, end->packets == 4 && !end->sends ? 1 : end->timed)"),
+        ("start_of(end->timed)", "start_of(end->packets == 5 ? 0 : end->timed)"),
+    ]:
+        assert old in source
+        source = source.replace(old, new)
+    (tmp_path / "faulty.c").write_text(source)
+    (tmp_path / "three.toml").write_text(THREE_VMS)
+    faults = {3: "not sent at its rate", 4: "delivered 1 of its 4", 5: "other bytes in packet 2"}
+    for packets, said in faults.items():
+        settings = {"vm.kind": "faulty.c", "vm.packets": packets}
+        assert said in jostle("run", "three.toml", f"--out={packets}", set=settings, status=1)
+
+
+@pytest.mark.parametrize(
+    ("period", "packets", "seconds"), [("3ms", 100, 1), ("33ms", 22, 1), ("1s", 2, 8)]
+)
+def test_a_flow_file_of_any_period_fits_its_timeout(tmp_path, period, packets, seconds):
+    (tmp_path / "flows.toml").write_text(PARKED.read_text().replace("3ms", period))
+    experiment = read_draft(tmp_path / "flows.toml", None).check().experiment
+    assert (experiment.vm.packets, experiment.timeout) == (packets, seconds * 10**12)
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ import pytest
 from jostle.sources import ROOT
 
 GUESTS = ROOT / "guests"
-SOURCES = "vsock/socket.c", "vsock/transport.c", "lib/memory.c", "lib/format.c"
+SOURCES = "vsock/pool.c", "vsock/socket.c", "vsock/transport.c", "lib/memory.c", "lib/format.c"
 PATIENCE = 60
 
 
