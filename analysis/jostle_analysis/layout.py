@@ -42,6 +42,7 @@ SUMMARY_COLUMNS = {
     "max": "The greatest sample",
     "label": "As in the manifest",
     "void": "Why the point has no result. It then has this one row",
+    "board": "On hardware, the board that ran the point: a lab's name for it, or its port",
 }
 
 CLAIM_COLUMNS = {

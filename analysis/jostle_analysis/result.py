@@ -22,6 +22,7 @@ MANIFEST = "manifest.json"
 LOG = "log"
 LOST = "failed.txt"
 CAPTURE = "ila.csv"
+BOARD_NAME = "board.txt"
 GUEST_BUILD = "guest build ID"
 SOLO = "solo"
 CASE = "case"
@@ -53,6 +54,8 @@ STUDIES = (
 )
 START_AFRESH = "restore it, or run again with another --out"
 """The cure for a damaged manifest, without which a folder cannot be resumed."""
+
+ON_ANOTHER_BOARD = "the solo control ran on another board"
 
 _MAX_MANIFEST_BYTES = 64 * 2**20
 _RUN_KEYS = "on", "seed", "papers", "images", "created", "tools", "overrides"
@@ -93,6 +96,8 @@ class Point:
     """Its flows, and what their analysis says."""
     jobs: dict[str, Table] = field(default_factory=dict)
     """The core and the DMA master of each, by its label. Older folders lack them."""
+    board: str | None = None
+    """Which board ran it, on hardware: a lab's name for it, or its port."""
 
     @property
     def slowdown(self) -> float:
@@ -135,6 +140,11 @@ class ExperimentResult:
     def scenarios(self) -> list[str]:
         return list(dict.fromkeys(point.scenario for point in self.points))
 
+    @property
+    def boards(self) -> list[str]:
+        """The names of those that gave its results, on hardware."""
+        return sorted({point.board for point in self.points if point.board and not point.void})
+
     def steps(self, axis: str) -> list[Any]:
         return list({repr(point.axes[axis]): point.axes[axis] for point in self.points}.values())
 
@@ -172,10 +182,13 @@ class ExperimentResult:
 
     def control_of(self, point: Point) -> Point:
         """The solo point at the same place in the sweep, which the runner puts first; or the
-        point's own solo turns."""
+        point's own solo turns. One that ran on another board is void for this point."""
         if point.control:
             return replace(point, scenario=SOLO, metrics=point.control, control={})
-        return next(p for p in self.points[point.number :: -1] if p.scenario == SOLO)
+        control = next(p for p in self.points[point.number :: -1] if p.scenario == SOLO)
+        if control.board != point.board and not (control.void or point.void):
+            return replace(control, metrics={}, void=ON_ANOTHER_BOARD)
+        return control
 
 
 @dataclass(frozen=True)
@@ -196,6 +209,11 @@ class Result:
 
 def raw_path(folder: Path, experiment: str, number: int, ending: str) -> Path:
     return folder / "raw" / experiment / f"{number:04}.{ending}"
+
+
+def board_of(folder: Path, experiment: str, number: int) -> str | None:
+    path = raw_path(folder, experiment, number, BOARD_NAME)
+    return path.read_text("utf-8", errors="replace").strip() if path.exists() else None
 
 
 def computed_path(folder: Path, experiment: str) -> Path:
@@ -257,6 +275,7 @@ def _load_experiment(folder: Path, name: str, label: str, entry: Table) -> Exper
             listed["seed"],
             promise=listed.get("promise"),
             jobs=listed.get("jobs", {}),
+            board=board_of(folder, name, number),
         )
         dump = _read_dump(raw_path(folder, name, number, LOG), number, point.seed)
         line = parse_quantity(result.setting(point, "board.cache.line") or "64B", "size")

@@ -23,6 +23,7 @@ def summary_rows(result: Result) -> list[Table]:
                 "scenario": point.scenario,
                 "label": experiment.label,
                 "void": point.void,
+                "board": point.board,
             }
             rows += [
                 place | {"metric": name, "unit": metric.unit} | asdict(metric.statistics)

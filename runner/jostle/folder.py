@@ -4,6 +4,7 @@ import json
 import platform
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import UTC, datetime
 from importlib.metadata import version
 from itertools import count
@@ -13,10 +14,20 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from jostle.backends import Outcome, Task
-from jostle_analysis.errors import InputError
+from jostle.groups import groups_of
+from jostle_analysis.errors import InputError, JostleError
 from jostle_analysis.files import PARTIAL, write_atomically
 from jostle_analysis.records import read_log
-from jostle_analysis.result import CAPTURE, LOG, LOST, MANIFEST, by_name, raw_path, read_manifest
+from jostle_analysis.result import (
+    CAPTURE,
+    LOG,
+    LOST,
+    MANIFEST,
+    board_of,
+    by_name,
+    raw_path,
+    read_manifest,
+)
 
 _LOCK = ".lock"
 _FAILED_LOG = "failed.log"
@@ -90,14 +101,38 @@ def claim_folder(
 def still_to_run(
     folder: Path, tasks: Sequence[Task], extras: Sequence[str], retry_voids: bool
 ) -> list[Task]:
-    """Those that failed before come last, the latest last of all, so that none blocks another."""
+    """Those that failed before come last, the latest last of all, so that none blocks another.
+    A point that another board ran than the first of its group is not finished."""
 
     def failed_at(task: Task) -> int:
         note = raw_path(folder, task.experiment, task.point.number, LOST)
         return note.stat().st_mtime_ns if note.exists() else 0
 
-    left = (task for task in tasks if not _is_finished(folder, task, extras, retry_voids))
+    left = []
+    for group in groups_of(tasks):
+        boards = {
+            task.point.number: board_of(folder, task.experiment, task.point.number)
+            for task in group
+            if _is_finished(folder, task, extras, retry_voids)
+        }
+        board = next(iter(boards.values()), None)
+        sound = {number for number, name in boards.items() if name == board}
+        finished = [(task.point, board) for task in group if task.point.number in sound]
+        left += [replace(t, finished=finished) for t in group if t.point.number not in sound]
     return sorted(left, key=failed_at)
+
+
+def check_boards(folder: Path, tasks: Sequence[Task]) -> None:
+    """After a run. A point that was lost when it ran again keeps its earlier board's log."""
+    for group in groups_of(tasks):
+        boards = [(board_of(folder, task.experiment, task.point.number), task) for task in group]
+        if len({name for name, _ in boards}) > 1:
+            names = {str(name) for name, task in boards if _is_finished(folder, task, (), True)}
+            if len(names) > 1:
+                raise JostleError(
+                    f"{group[0].experiment} has points from {' and from '.join(sorted(names))} "
+                    "that cannot be compared; repeat the command, with one that can run them all"
+                )
 
 
 def _is_finished(folder: Path, task: Task, extras: Sequence[str], retry_voids: bool) -> bool:

@@ -10,13 +10,20 @@ from typing import Any
 from jostle.backends import VIRTUAL, Backend, Task
 from jostle.build.tools import require
 from jostle.families import family_named
-from jostle.folder import check_folder, claim_folder, provenance_of, still_to_run, store
+from jostle.folder import (
+    check_boards,
+    check_folder,
+    claim_folder,
+    provenance_of,
+    still_to_run,
+    store,
+)
 from jostle.hypervisors import NATIVE
 from jostle.request import Request
 from jostle.sweep import Sweep
 from jostle.workloads import built_in_workloads
 from jostle_analysis.errors import JostleError
-from jostle_analysis.result import COMPUTED, FORMAT, UNVERIFIED
+from jostle_analysis.result import COMPUTED, FORMAT
 from jostle_analysis.wording import counted
 
 Progress = Callable[[str, int, int], None]
@@ -63,31 +70,22 @@ def run(
         left = still_to_run(folder, tasks, extras, retry_voids=backend.name != VIRTUAL)
         progress(f"Running {counted(total, 'point')}", total - len(left), total)
         with closing(backend.run(left)) as outcomes:
-            for finished, outcome in enumerate(outcomes, start=total - len(left) + 1):
+            lacking = {(task.experiment, task.point.number) for task in left}
+            for outcome in outcomes:
                 log = store(folder, outcome)
                 task = outcome.task
                 if outcome.failure and not (outlast_crashes and outcome.is_crash):
                     raise JostleError(
                         f"{task.experiment}, {task.point}: {outcome.failure}; see {log}"
                     )
-                progress(f"Running {counted(total, 'point')}", finished, total)
+                lacking.discard((task.experiment, task.point.number))
+                progress(f"Running {counted(total, 'point')}", total - len(lacking), total)
+        check_boards(folder, tasks)
 
 
 def _own_workloads(tasks: Sequence[Task]) -> dict[str, str]:
     used = (job.instance.workload for task in tasks for job in task.point.jobs)
     return {w.name: f"{w.signature:08x}" for w in used if w.name not in built_in_workloads()}
-
-
-def ask_label(request: Request, backend: Backend) -> str:
-    """What the request's numbers would be labelled. A board has to be asked."""
-    if backend.label == UNVERIFIED:
-        backend = request.hypervisor.backend(backend) if request.hypervisor else backend
-        backend.check(request.sweeps)
-        tasks = build_tasks(request.sweeps)
-        backend.prepare()
-        with backend.connect(tasks):
-            pass
-    return backend.label
 
 
 def preparing(backend: Backend) -> str:

@@ -166,7 +166,7 @@ def desk(tmp_path, zcu104):
             if on == "virtual":
                 board = zcu104.model_dump(by_alias=True)
                 run = {"board": board, "seed": 1, "elf": str(elf), "load": {}} | run
-                description = tmp_path / "board.json"
+                description = tmp_path / f"{link}.json"
                 description.write_text(json.dumps(run | {"serial": True, "time_limit": 2**62}))
                 command = [build_simulator(), description]
             far_end = Terminal(tmp_path / link) if through == "pty" else TerminalServer(through)

@@ -1,6 +1,6 @@
 """What a reader must know before trusting an answer."""
 
-from jostle_analysis.result import SIMULATED, ExperimentResult, Point
+from jostle_analysis.result import ON_ANOTHER_BOARD, SIMULATED, ExperimentResult, Point
 from jostle_analysis.wording import in_brackets
 
 _UNMODELLED = {"qos": "AxQOS"}
@@ -15,6 +15,11 @@ def caveats(result: ExperimentResult) -> list[str]:
     return [
         *_unmodelled(result),
         *_other_clock(result),
+        *_several_boards(result),
+        *_about(
+            [p for p in result.points if result.control_of(p).void == ON_ANOTHER_BOARD],
+            f"{ON_ANOTHER_BOARD}, so there is no slowdown to give; run the experiment again",
+        ),
         *_about(
             [point for point in result.points if _is_preempted(point)],
             f"a stressor had its CPU for under {_LEAST_ON_CPU}% of the time, so the machine was "
@@ -72,6 +77,15 @@ def _unmodelled(result: ExperimentResult) -> list[str]:
         for workload in workloads
         for parameter, feature in _UNMODELLED.items()
         if any(result.setting(point, f"{workload}.{parameter}") for point in result.points)
+    ]
+
+
+def _several_boards(result: ExperimentResult) -> list[str]:
+    if len(result.boards) < 2:
+        return []
+    return [
+        f"The points ran on {' and '.join(result.boards)}. A slowdown compares two points of one "
+        "board, but the times of different boards may differ by themselves."
     ]
 
 

@@ -3,13 +3,14 @@
 import hashlib
 from collections.abc import Callable, Generator, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 from jostle.build.firmware import Firmware
 from jostle.sweep import BOARD, Point, Sweep
 from jostle_analysis.errors import InputError, JostleError
 from jostle_analysis.records import Identity
+from jostle_analysis.result import BOARD_NAME
 
 VIRTUAL = "virtual"
 CANNOT_WRITE = "cannot write "
@@ -21,6 +22,8 @@ class Task:
     experiment: str
     point: Point
     firmware: Firmware
+    finished: Sequence[tuple[Point, str | None]] = ()
+    """The finished points that it is compared with, each with the name of the board that ran it."""
 
 
 Load = Callable[[Sequence[Task]], Sequence[Task]]
@@ -39,6 +42,10 @@ class Outcome:
     """Why the point did not finish, if the run can go on without it."""
     is_crash: bool = False
     """Whether the failure is the guest's own, so that another point may still run."""
+
+    def signed(self, board: str) -> "Outcome":
+        name = f"{board}\n".encode(errors="backslashreplace")
+        return replace(self, attachments=self.attachments | {BOARD_NAME: name})
 
     def check_room(self) -> None:
         """For those who would hold a failure against the board or the point."""

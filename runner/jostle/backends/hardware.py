@@ -9,6 +9,7 @@ from jostle.backends import Outcome, Task, refuse_changing_board
 from jostle.backends.attended import AttendedBoard
 from jostle.board import Board
 from jostle.board_masters import FabricMaster
+from jostle.groups import to_run_on
 from jostle.line.console import Console, ports_in_words
 from jostle.sweep import Sweep
 from jostle.vendor.ila import IlaSession
@@ -23,9 +24,14 @@ class HardwareBackend:
     label = UNVERIFIED
 
     def __init__(
-        self, console_at: Callable[[int], Console], patience: float, ila: IlaSession | None = None
+        self,
+        console_at: Callable[[int], Console],
+        patience: float,
+        ila: IlaSession | None = None,
+        board_name: str = "",
     ) -> None:
-        """`console_at` takes the baud rate."""
+        """`console_at` takes the baud rate. Without a name, the board has its console's."""
+        self.board_name = board_name
         self._console_at = console_at
         self._patience = patience
         self._ila = ila
@@ -33,6 +39,7 @@ class HardwareBackend:
     def check(self, sweeps: Sequence[Sweep]) -> None:
         refuse_changing_board(sweeps, "a real board")
         self._console = self._console_at(Board.of(sweeps[0].points[0].board).uart.baud)
+        self.board_name = self.board_name or self._console.name
 
     def prepare(self) -> dict[str, str]:
         return {"pyserial": version("pyserial")}
@@ -55,7 +62,8 @@ class HardwareBackend:
             yield {GUEST_BUILD: self._board.identity.build}
 
     def run(self, tasks: Sequence[Task]) -> Generator[Outcome, None, None]:
-        return self._board.run(tasks, self._attempt)
+        for outcome in self._board.run(to_run_on(self.board_name, tasks), self._attempt):
+            yield outcome.signed(self.board_name)
 
     def _attempt(self, task: Task) -> Outcome:
         master = Board.of(task.point.board).masters.get(task.point.jobs[0].instance.master or "")

@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 from jostle.backends import Outcome, Task, refuse_changing_board, refuse_other_host
+from jostle.groups import to_run_on
 from jostle.sweep import Sweep
 from jostle_analysis.chips import label_of
 from jostle_analysis.errors import InputError
@@ -48,11 +49,13 @@ class LoggedBackend:
         return nullcontext({GUEST_BUILD: identity.build})
 
     def run(self, tasks: Sequence[Task]) -> Generator[Outcome, None, None]:
-        for task in tasks:
+        # A log does not say which board wrote it, so two logs count as two boards.
+        board = f"the board that wrote {self._path.name}"
+        for task in to_run_on(board, tasks):
             if task.point.key not in self._runs:
                 yield Outcome(task, b"", {}, lost=f"{self._path.name} does not hold this point")
                 continue
             dump, identity = self._runs[task.point.key]
             lost = task.firmware.describe(dump.panic, identity.build) if dump.panic else dump.void
             lines = self._data[dump.start : dump.end] + b"\r\n"
-            yield Outcome(task, lines, {}, lost=None if dump.intact else lost)
+            yield Outcome(task, lines, {}, lost=None if dump.intact else lost).signed(board)

@@ -1,4 +1,4 @@
-"""Several boards of a lab as one. Each takes the next point when it is free."""
+"""Several boards of a lab as one. Each takes the next group of points when it is free."""
 
 import sys
 from collections import deque
@@ -8,12 +8,36 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
 from jostle.backends import Backend, Outcome, Task
+from jostle.groups import groups_of, to_run_on
 from jostle.sweep import Sweep
 from jostle_analysis.errors import JostleError
 from jostle_analysis.result import UNVERIFIED
 
-BOARD_NAME = "board.txt"
-"""Beside a point's log: which board ran it."""
+
+class _Group:
+    """Points that must share a board, and how far they have got."""
+
+    def __init__(self, tasks: Sequence[Task]) -> None:
+        self._left = list(tasks)
+        self._finished = {point.number: (point, name) for point, name in tasks[0].finished}
+
+    @property
+    def boards(self) -> set[str | None]:
+        return {name for _, name in self._finished.values()}
+
+    @property
+    def is_finished(self) -> bool:
+        return not self._left
+
+    def left(self) -> list[Task]:
+        return [replace(task, finished=[*self._finished.values()]) for task in self._left]
+
+    def next_on(self, board: str) -> Task:
+        return to_run_on(board, self.left()[:1])[0]
+
+    def finish(self, task: Task, board: str) -> None:
+        self._left = [each for each in self._left if each.point.number != task.point.number]
+        self._finished[task.point.number] = task.point, board
 
 
 class PooledBackend:
@@ -21,20 +45,22 @@ class PooledBackend:
     label = UNVERIFIED
 
     def __init__(self, boards: Mapping[str, Backend]) -> None:
-        self._boards = boards
+        """Each of the `boards` signs its outcomes with its name here."""
+        self.boards = boards
+        self.connected: list[str] = []
 
     def check(self, sweeps: Sequence[Sweep]) -> None:
-        for board in self._boards.values():
+        for board in self.boards.values():
             board.check(sweeps)
 
     def prepare(self) -> dict[str, str]:
-        return next(iter(self._boards.values())).prepare()
+        return next(iter(self.boards.values())).prepare()
 
     @contextmanager
     def connect(self, tasks: Sequence[Task]) -> Iterator[dict[str, str]]:
         with ExitStack() as stack:
             images, errors = {}, {}
-            for name, board in self._boards.items():
+            for name, board in self.boards.items():
                 try:
                     images[name] = stack.enter_context(board.connect(tasks))
                 except JostleError as error:
@@ -43,47 +69,55 @@ class PooledBackend:
                 raise next(iter(errors.values()))
             for name, reason in errors.items():
                 _leave_out(name, str(reason))
-            self._connected = list(images)
+            self.connected = list(images)
             first, *others = images
             if odd := next((name for name in others if images[name] != images[first]), None):
                 raise JostleError(f"{first} and {odd} have different builds; flash them alike")
-            self.label = self._boards[first].label
-            if odd := next((n for n in others if self._boards[n].label != self.label), None):
+            self.label = self.boards[first].label
+            if odd := next((n for n in others if self.boards[n].label != self.label), None):
                 raise JostleError(
                     f"the numbers of {first} would be {self.label}, and those of {odd} "
-                    f"{self._boards[odd].label}; take one of them out of the lab"
+                    f"{self.boards[odd].label}; take one of them out of the lab"
                 )
             yield images[first]
 
     def run(self, tasks: Sequence[Task]) -> Generator[Outcome, None, None]:
-        """A board that fails or loses a point is left out, and another takes that point. The last
-        board has the rest as if it were alone."""
-        waiting, sound = deque(tasks), list(self._connected)
-        busy: dict[Future[Outcome], tuple[str, Task]] = {}
+        """A board that fails or loses a point is left out, and another runs that point's group
+        from its start. The last board has the rest as if it were alone."""
+        waiting, sound = deque(map(_Group, groups_of(tasks))), list(self.connected)
+        busy: dict[Future[Outcome], tuple[str, _Group]] = {}
         pool = ThreadPoolExecutor(len(sound))
         try:
             while busy or (waiting and len(sound) > 1):
                 idle = [name for name in sound if all(name != own for own, _ in busy.values())]
-                for name in idle[: len(waiting)] if len(sound) > 1 else ():
-                    task = waiting.popleft()
-                    busy[pool.submit(self._run_one, name, task)] = name, task
+                for name in idle if len(sound) > 1 else ():
+                    if group := _group_for(name, waiting, sound):
+                        waiting.remove(group)
+                        busy[pool.submit(self._run_one, name, group.next_on(name))] = name, group
                 for future in wait(busy, return_when=FIRST_COMPLETED).done:
-                    name, task = busy.pop(future)
+                    name, group = busy.pop(future)
                     if not (trouble := _trouble(future)):
+                        group.finish(future.result().task, name)
                         yield future.result()
-                        continue
-                    waiting.appendleft(task)
-                    if len(sound) > 1:
+                    elif len(sound) > 1:
                         sound.remove(name)
                         _leave_out(name, trouble)
+                    if not group.is_finished:
+                        waiting.appendleft(group)
         finally:
             pool.shutdown(wait=False)
-        for outcome in self._boards[sound[0]].run(list(waiting)):
-            yield _signed(outcome, sound[0])
+        yield from self.boards[sound[0]].run([task for group in waiting for task in group.left()])
 
     def _run_one(self, name: str, task: Task) -> Outcome:
-        (outcome,) = self._boards[name].run([task])
-        return _signed(outcome, name)
+        (outcome,) = self.boards[name].run([task])
+        return outcome
+
+
+def _group_for(board: str, waiting: Sequence[_Group], sound: Sequence[str]) -> _Group | None:
+    """One that it has begun, or else one that no sound board has."""
+    begun = (group for group in waiting if board in group.boards)
+    free = (group for group in waiting if group.boards.isdisjoint(sound))
+    return next(begun, None) or next(free, None)
 
 
 def _leave_out(name: str, reason: str) -> None:
@@ -94,7 +128,3 @@ def _trouble(attempt: Future[Outcome]) -> str | None:
     if error := attempt.exception():
         return str(error) or type(error).__name__
     return attempt.result().failure or attempt.result().lost
-
-
-def _signed(outcome: Outcome, name: str) -> Outcome:
-    return replace(outcome, attachments=outcome.attachments | {BOARD_NAME: f"{name}\n".encode()})

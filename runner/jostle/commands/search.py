@@ -50,7 +50,7 @@ class SearchOptions:
         str | None, typer.Option(metavar="TIME", help="Start no batch after this long, as in 600s.")
     ] = None
     batch: Annotated[
-        int, typer.Option(min=1, max=256, help="Trials at a time; at least your boards.")
+        int, typer.Option(min=1, max=256, help="Trials at a time; at least --jobs.")
     ] = 8
     sampler: Annotated[
         Sampler,

@@ -113,13 +113,18 @@ class TargetOptions:
         if self.log:
             return logged.LoggedBackend(self.log)
         ila = IlaSession(self.ila, self.hw_server) if self.ila else None
-        if (lab := self.lab) is None or len(targets := lab_targets(lab)) == 1:
+        if (lab := self.lab) is None:
             return hardware.HardwareBackend(self._console_at, patience, ila)
+        if len(targets := lab_targets(lab)) == 1:
+            name = f"main in {lab.name}" if targets == ["main"] else targets[0]
+            return hardware.HardwareBackend(self._console_at, patience, ila, name)
         if ila:
             raise InputError(f"--ila reaches one board; name one of the targets in {lab} main")
 
         def board(target: str) -> "Backend":
-            return hardware.HardwareBackend(lambda _: LabConsole(lab, target), patience)
+            return hardware.HardwareBackend(
+                lambda _: LabConsole(lab, target), patience, None, target
+            )
 
         return pooled.PooledBackend({target: board(target) for target in targets})
 

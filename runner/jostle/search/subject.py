@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
@@ -19,8 +19,9 @@ from jostle.folder import check_folder, claim_folder, provenance_of
 from jostle.hypervisors import NATIVE, Hypervisor
 from jostle.overrides import parse_assignment
 from jostle.request import Choices, Request, read_draft, sweep_of
-from jostle.run import ask_label, run
+from jostle.run import run
 from jostle.schema import Table, fold, read_toml
+from jostle.search.site import Site
 from jostle.sweep import BOARD, Draft, Point, Sweep
 from jostle.workloads import built_in_workloads
 from jostle_analysis.errors import InputError
@@ -59,6 +60,7 @@ class Subject:
     hypervisor: Hypervisor | None
     backend_for: Callable[[Sequence[Sweep]], Backend]
     extras: Sequence[str] = ()
+    site: Site = field(default_factory=Site)
 
     @cached_property
     def sweep(self) -> Sweep:
@@ -71,10 +73,6 @@ class Subject:
     @cached_property
     def backend(self) -> Backend:
         return self.backend_for([self.sweep])
-
-    @cached_property
-    def label(self) -> str:
-        return ask_label(self._request(self.draft), self.backend)
 
     def changed(self, keys: Table) -> "Subject":
         return replace(self, draft=self.draft.changed(keys))
@@ -104,15 +102,16 @@ class Subject:
     def run(self, draft: Draft, folder: Path, repeat: int = 0) -> ExperimentResult:
         """Each repeat has other seeds. What the folder has already does not run again."""
         request = self._request(draft, repeat)
-        backend = self.backend_for(request.sweeps)
+        backend = self.site.narrowed(self.backend_for(request.sweeps))
         run(request, backend, folder, lambda *_: None, self.extras, outlast_crashes=True)
+        self.site.check(backend, folder)
         return load_run(folder)
 
     @contextmanager
     def claim(self, folder: Path, command: str, options: Table) -> Iterator[None]:
         manifest = {
             "format": FORMAT,
-            "label": self.label,
+            **self.site.settle(self._request(self.draft), self.backend, folder),
             "title": f"{command.title()}: {self.solo.experiment.title or self.sweep.name}",
             "on": self.backend.name,
             "hypervisor": self.hypervisor.name if self.hypervisor else NATIVE,
