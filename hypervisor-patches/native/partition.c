@@ -58,6 +58,8 @@ static void build_tables(unsigned partition) {
     if (!mapped) {
         panic(2, (uintptr_t)build_tables, "a partition's memory cannot be mapped");
     }
+    /* Or they would fill the L2 with dead lines of every colour. */
+    cache_flush(table_pool[partition], space->used * sizeof(struct stage2_table));
 }
 
 void partition_load(unsigned partition) {
@@ -66,6 +68,7 @@ void partition_load(unsigned partition) {
     /* The guest starts with its MMU off, so it fetches from memory and not from the caches. */
     size_t size = guest_image_end - guest_image;
     cache_clean(memcpy((void *)base, guest_image, size), size);
+    cache_flush(guest_image, size); /* see start.S */
     build_tables(partition);
 }
 
@@ -79,8 +82,6 @@ int64_t port_colour(unsigned partition, uint64_t colours, uint64_t used) {
         colours_move(region, colours, used);
         *region = wanted;
         build_tables(partition);
-        /* Or they would fill the L2 with dead lines of every colour. */
-        cache_flush(table_pool[partition], spaces[partition].used * sizeof(struct stage2_table));
         __asm__ volatile("dsb sy; tlbi alle1; ic iallu; dsb sy; isb" : : : "memory");
     }
     return (int64_t)colours_capacity(region);

@@ -71,6 +71,15 @@ start_secondary:
 1:  stp     xzr, xzr, [x1], #16
     cmp     x1, x2
     b.lo    1b
+
+    /* A point's lines are flushed before the next one. If what booting left stayed in the L2, the
+     * first point, which is a control, would have less of it than the others. */
+    ldr     x1, =_start
+3:  dc      civac, x1
+    add     x1, x1, #BOARD_CACHE_LINE
+    cmp     x1, x2
+    b.lo    3b
+    dsb     sy
 2:  b       boot
 
     .section .rodata

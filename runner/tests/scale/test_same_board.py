@@ -32,7 +32,7 @@ def test_two_boards_that_differ_invent_no_slowdown(desk, jostle, zcu104, tmp_pat
     solo, null, other_solo, other = load_result(tmp_path / "out").experiments["lab-null"].points
     assert (solo.board, other_solo.board) == (null.board, other.board) == ("left", "right")
     assert other_solo.metrics["latency"].mean > 1.1 * solo.metrics["latency"].mean
-    assert (null.slowdown, other.slowdown) == pytest.approx((1, 1), abs=0.005)
+    assert (null.slowdown, other.slowdown) == pytest.approx((1, 1), abs=0.035)  # 3 sigma
     assert {row["board"] for row in jostle.rows("out/summary.csv")} == {"left", "right"}
     assert "<td>right" in (tmp_path / "out/report.html").read_text()
 

@@ -1,0 +1,27 @@
+"""On a board all points run in one boot, and the first of them is a control."""
+
+from dataclasses import replace
+from pathlib import Path
+from statistics import fmean
+
+import pytest
+
+from jostle.backends.boot import Boot
+from jostle.build.simulator import build_simulator
+from jostle.plan import PlanFlag, pack_plan
+from jostle.request import Choices, request_experiment
+from jostle.run import build_tasks
+from jostle_analysis.records import parse_log
+
+
+def test_what_booting_leaves_in_the_l2_does_not_slow_the_first_point():
+    null = Path(__file__).with_name("lab-null.toml")
+    solo, beside = build_tasks(request_experiment(str(null), Choices()).sweeps)
+    plan = pack_plan([solo.point, beside.point], solo.firmware.signature, PlanFlag.THEN_POWER_OFF)
+    boot, program, slowdowns = Boot.of(solo, waveform=False), build_simulator(), []
+    for seed in range(8):
+        own = replace(boot, description=boot.description | {"seed": seed}, plan=plan)
+        runs = parse_log(own.carry_out(program, solo.firmware.elf).log).runs
+        first, second = (run.jobs["victim"].series["latency"].mean() for run in runs)
+        slowdowns.append(second / first)
+    assert fmean(slowdowns) == pytest.approx(1, abs=0.012)
