@@ -2,6 +2,7 @@
 
 import csv
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -43,11 +44,19 @@ class Command:
         with self.start(*arguments, **settings) as process:
             output, errors = process.communicate()
         assert process.returncode == status, errors
+        assert not re.search(r"^.*:\d+: \w*Warning: |panicked at .*\.rs", errors, re.M), errors
         if status == 0:
             return output
         assert "Traceback" not in errors
         (message,) = [line for line in errors.splitlines() if line.startswith("jostle: ")]
         return message
+
+    def streams(self, *arguments):
+        """Standard output and error, of a command that succeeds."""
+        with self.start(*arguments) as process:
+            output, errors = process.communicate()
+        assert process.returncode == 0, errors
+        return output, errors
 
     def rows(self, path):
         with (self.folder / path).open(newline="") as file:

@@ -1,5 +1,6 @@
 """The absolute trajectory error (ATE), by evo, and how much of the reference it speaks for."""
 
+import math
 from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import Any, Literal
@@ -36,12 +37,30 @@ class TrajectoryError:
     def is_partial(self) -> bool:
         return self.coverage < LEAST_COVERAGE
 
+    @property
+    def notes(self) -> list[str]:
+        if not self.is_partial:
+            return []
+        matched = self.aligned.times
+        longest = float(np.diff(matched).max(initial=0))
+        enough = math.ceil((longest + 2 * MATCH_WITHIN) * 10) / 10
+        if _coverage(self.reference.times, matched, enough) < LEAST_COVERAGE:
+            return [
+                "The track is partial: these errors say nothing of the rest. A gap of over "
+                f"{self.longest_gap:g} s (--longest-gap) is not covered."
+            ]
+        return [
+            f"The track spans the reference, but gaps of up to {longest:.3g} s make it partial. "
+            f"If its poses are keyframes, pass --longest-gap {enough:g}s."
+        ]
+
     def as_json(self) -> dict[str, Any]:
         return self.statistics | {
             "unit": "m",
             "matched": len(self.errors),
             "coverage": self.coverage,
             "partial": self.is_partial,
+            "notes": self.notes,
             "reference_poses": len(self.reference.times),
             "estimate_poses": len(self.estimate.times),
             "alignment": self.alignment,

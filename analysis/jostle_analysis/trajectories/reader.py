@@ -1,5 +1,4 @@
-"""Reads TUM and EuRoC files. Both start with the time and the position, which is all that the
-translation error needs; so their different orders of the quaternion do not matter."""
+"""Reads the times and positions of a track, which is all that the translation error needs."""
 
 import re
 from collections.abc import Iterator
@@ -17,6 +16,7 @@ from jostle_analysis.captures.files import (
 )
 from jostle_analysis.errors import InputError
 from jostle_analysis.statistics import Floats
+from jostle_analysis.trajectories.columns import has_quaternion_first, position_columns
 
 _POSE_COLUMNS = 8
 _KITTI_COLUMNS = 12
@@ -26,9 +26,10 @@ _FARTHEST = 1e12
 _LONGEST_HEADER = 8192
 _LAYOUT = "a pose is: time x y z and a quaternion"
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
+_BEFORE_AXIS = r"t_?|p(os)?[._]?|(.*[._])?(position|translation)[._]|p_rs_r_"
 _NAMES = (
     re.compile(r"time(_?stamp)?|stamp|t"),
-    *(re.compile(rf"(t|p_?|pos_|position[._]|p_rs_r_)?{axis}") for axis in "xyz"),
+    *(re.compile(rf"({_BEFORE_AXIS})?{axis}") for axis in "xyz"),
 )
 
 
@@ -50,8 +51,28 @@ def read_trajectory(path: Path) -> Trajectory:
     if first is None:
         raise InputError(f"{path} has no poses; {_LAYOUT}, as in TUM and EuRoC files")
     header = next((line for line in reversed(lines[:first]) if _named_columns(line)), "")
-    table = np.array(list(_rows(path, lines, first, _named_columns(header))))
-    table = table[np.argsort(table[:, 0], kind="stable")]
+    named = _named_columns(header)
+    rows = dict(_rows(path, lines, first, named))
+    numbers = np.array([*rows.values()])
+    columns = named or position_columns(numbers, lines[:first])
+    if named == [0, 1, 2, 3] and has_quaternion_first(numbers):
+        raise InputError(
+            f"the header of {path} has the position after the time, but its rows have a "
+            "quaternion there; correct or remove the header"
+        )
+    wanted = columns or [0, 1, 2, 3]
+    for row, column in np.argwhere(np.isnan(numbers[:, wanted]))[:1]:
+        number = [*rows][row]
+        raise InputError(
+            f"{path}, line {number}: {_cells(lines[number - 1])[wanted[column]][:40]!r} is not a "
+            "number; correct or remove that line"
+        )
+    if columns is None:
+        raise InputError(
+            f"{path} has no unit quaternion just before or after three numbers that follow the "
+            "time, so its position cannot be told; name its columns in a header: time x y z"
+        )
+    table = numbers[np.argsort(numbers[:, columns[0]], kind="stable")][:, columns]
     if np.abs(table[:, 1:]).max() > _FARTHEST:
         raise InputError(f"{path} has a position beyond {_FARTHEST:g} m; check its columns")
     return Trajectory(str(path), _seconds(path, table[:, 0], header), table[:, 1:])
@@ -70,6 +91,10 @@ def _cells(line: str) -> list[str]:
     return cells[next((n for n, cell in enumerate(cells) if cell), 0) :]
 
 
+def _number(cell: str) -> float:
+    return float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else np.nan
+
+
 def _is_pose(cells: list[str]) -> bool:
     """Loosely, so that a damaged first pose is refused rather than taken for a title."""
     return sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) > max(len(cells) / 2, 2)
@@ -81,12 +106,14 @@ def _named_columns(line: str) -> list[int] | None:
         return None
     names = _cells(re.sub(r"\s*[\[(].*?[\])]|[#%]", "", line).casefold())
     found = [[n for n, name in enumerate(names) if wanted.fullmatch(name)] for wanted in _NAMES]
-    return [places[0] for places in found] if all(found) else None
+    # A second x, y and z are a quaternion's, and either may come first.
+    repeated = any(names.count(axis) > 1 for axis in "xyz")
+    return [places[0] for places in found] if all(found) and not repeated else None
 
 
 def _rows(
     path: Path, lines: list[str], first: int, named: list[int] | None
-) -> Iterator[list[float]]:
+) -> Iterator[tuple[int, Floats]]:
     width = len(_cells(lines[first]))
     if named is None and width == _KITTI_COLUMNS:
         raise InputError(
@@ -103,13 +130,7 @@ def _rows(
                 f"{path}, line {number} has {len(cells)} columns and the first pose has {width}; "
                 "correct or remove that line"
             )
-        wanted = [cells[column] for column in named or range(4)]
-        if wrong := [cell for cell in wanted if not _NUMBER.fullmatch(cell)]:
-            raise InputError(
-                f"{path}, line {number}: {wrong[0][:40]!r} is not a number; "
-                "correct or remove that line"
-            )
-        yield [float(cell.replace(",", ".")) for cell in wanted]
+        yield number, np.fromiter(map(_number, cells), float, width)
 
 
 def _seconds(path: Path, stamps: Floats, header: str) -> Floats:

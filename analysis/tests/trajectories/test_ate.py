@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -139,3 +140,54 @@ def test_the_command_compares_tum_with_euroc(jostle, tmp_path):
     assert len(jostle.rows("plots/errors.csv")) == 101
     assert {path.stem for path in tmp_path.glob("plots/*.png")} == {"trajectory", "error"}
     assert "cannot read" in jostle("ate", "data.csv", "absent.txt", status=2)
+
+
+INPUTS = Path(__file__).with_name("inputs")
+TURNS = Rotation.from_euler("z", (TIMES - TIMES[0])[:, None])
+COLUMNS = {"t": TIMES, "p": PATH, "q": TURNS.as_quat(), "v": np.gradient(PATH, TIMES, axis=0)}
+COLUMNS |= {"u": np.tile([0, 0, 0, 1], (len(TIMES), 1)), "0": np.zeros((len(TIMES), 4))}
+COLUMNS |= {"m": np.dstack([TURNS.as_matrix(), PATH]).reshape(-1, 12), "n": np.arange(len(TIMES))}
+
+
+def with_columns(folder, order, header=""):
+    table = np.column_stack([COLUMNS[letter] for letter in order])[::20]
+    np.savetxt(folder / "track", table, "%.6f", header=header)
+    return folder / "track"
+
+
+@pytest.mark.parametrize(
+    ("order", "header"),
+    [
+        *((order, "") for order in ("tqp", "tup", "tqpv", "tqvp", "tpqv", "tp0", "tm")),
+        ("tqvp", "timestamp(s) q v p"),
+        ("tqp", "time qx qy qz qw tx ty tz"),
+        ("tqp", "time x y z w x y z"),
+        ("ntqp", "n stamp a b c d pose.position.x pose.position.y pose.position.z"),
+    ],
+)
+def test_the_position_is_found_wherever_it_stands(tmp_path, order, header):
+    track = read_trajectory(with_columns(tmp_path, order, header))
+    assert track.positions == pytest.approx(PATH[::20], abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("order", "header"), [("ntpq", ""), ("t0p", ""), ("tqp", "timestamp tx ty tz qx qy qz qw")]
+)
+def test_a_position_that_cannot_be_told_is_not_guessed(tmp_path, order, header):
+    with pytest.raises(InputError, match=r"quaternion.*header"):
+        read_trajectory(with_columns(tmp_path, order, header))
+
+
+def test_the_command_reads_a_quaternion_first_without_a_warning(jostle, monkeypatch):
+    monkeypatch.setenv("PYTHONWARNINGS", "default")
+    files = INPUTS / "track-reference.txt", INPUTS / "quaternion-first.txt"
+    output, errors = jostle.streams("ate", *files, "--json", "--out=plots")
+    assert json.loads(output)["rmse"] == pytest.approx(0.037040, abs=1e-6)
+    assert errors == "Wrote trajectory, error and errors.csv to plots\n"
+
+
+def test_keyframes_are_told_the_gap_that_covers_them():
+    tracks = [read_trajectory(INPUTS / f"{name}.txt") for name in ("track-reference", "keyframes")]
+    assert "pass --longest-gap 1.3s" in trajectory_error(*tracks).notes[0]
+    assert trajectory_error(*tracks, longest_gap=1.3).notes == []
+    assert "say nothing of the rest" in trajectory_error(TRUTH, tracked(slice(500))).notes[0]

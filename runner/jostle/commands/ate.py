@@ -67,8 +67,8 @@ def _print(track: "TrajectoryError") -> None:
         f"Matched {len(track.errors)} of the estimate's {len(track.estimate.times)} poses. "
         f"They cover {track.coverage:.1%} of the reference."
     )
-    if track.is_partial:
-        say("The track is partial: these errors say nothing of the rest.", "bold yellow")
+    for note in track.notes:
+        say(note, "bold yellow")
 
 
 def _save(track: "TrajectoryError", folder: Path) -> None:
