@@ -88,6 +88,16 @@ def test_another_machine_gets_a_copy_that_is_removed_again(run, tmp_path, monkey
     assert not any((tmp_path / "there").iterdir())
 
 
+@pytest.mark.parametrize("board", ["linux", "raspberry-pi-4"])
+def test_a_32_bit_arm_linux_is_named(run, tmp_path, monkeypatch, board):
+    (uname := tmp_path / "uname").write_text("#!/bin/sh\necho armv7l\n")
+    uname.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+    said = run("--board", board, status=2)
+    assert said.startswith("jostle: this machine runs a 32-bit Arm Linux (armv7l)")
+    assert "install a 64-bit system" in said
+
+
 def test_the_aarch64_program_works_under_qemu(run, tmp_path):
     result = run("--board", "jetson-nano", on="qemu")
     assert [point.void for point in result.points] == [None, None]

@@ -11,7 +11,7 @@ from jostle.build.tools import linux_emulator, require
 from jostle.families.linux.board import NO_BANK_BITS, PAGES, LinuxBoard
 from jostle.families.linux.colouring import Colourer
 from jostle.families.linux.order import job_words, point_words
-from jostle.families.linux.survey import Survey, survey
+from jostle.families.linux.survey import Survey, supported_survey
 from jostle.placement import Job
 from jostle.sweep import Point, Sweep
 from jostle_analysis.errors import InputError
@@ -37,7 +37,7 @@ class LinuxBackend:
         self._board = board = LinuxBoard.of(sweeps[0].points[0].board)
         if self._emulated and board.ssh:
             raise InputError("QEMU runs on this machine; leave out --ssh, or use --on hardware")
-        self._survey = survey(board.ssh)
+        self._survey = supported_survey(board.ssh)
         if not self._emulated:
             self._check_identity()
             self.label = self._survey.label

@@ -10,7 +10,7 @@ from jostle.board_values import GIB, KIB, MIB, Count, Width, as_size
 from jostle.colours import colours_in
 from jostle.families.linux.events import Event
 from jostle.families.linux.machine import Machine
-from jostle.families.linux.survey import Survey, survey
+from jostle.families.linux.survey import ARCHITECTURES, Survey, supported_survey
 from jostle.schema import Model, Plain, Size, Whole, one_of, within
 from jostle.workloads import Identifier
 
@@ -38,7 +38,7 @@ def _check_distinct(cpus: list[int]) -> list[int]:
 
 class Cpu(Model):
     source: str = ""
-    architecture: Annotated[str, one_of("aarch64", "x86_64", "riscv64")] | None = None
+    architecture: Annotated[str, one_of(*ARCHITECTURES)] | None = None
     """Another machine is refused."""
     cores: Annotated[
         list[Annotated[Plain, within(0, 1023)]],
@@ -139,16 +139,16 @@ class LinuxBoard(BaseBoard):
     def _complete(self) -> Self:
         cpu: dict[str, Any] = self.cpu.model_dump(exclude_defaults=True)
         if "architecture" not in cpu:
-            cpu["architecture"] = survey(self.ssh).architecture
+            cpu["architecture"] = supported_survey(self.ssh).architecture
         if "cores" not in cpu:
-            cpu["cores"] = _choose_cpus(survey(self.ssh), self.cpu.count)
+            cpu["cores"] = _choose_cpus(supported_survey(self.ssh), self.cpu.count)
         if len(cpu["cores"]) < cpu.get("count", 0):
             raise ValueError(f"cpu.count: there are {len(cpu['cores'])} CPUs to use; give no more")
         cpu["cores"] = cpu["cores"][: self.cpu.count]
 
         cache = self.cache.model_dump(mode="json", exclude_defaults=True)
         if cache.keys() < {*cache, *_GEOMETRY}:
-            cache = survey(self.ssh).geometry(cpu["cores"][0]) | cache
+            cache = supported_survey(self.ssh).geometry(cpu["cores"][0]) | cache
         if unknown := [key for key in _GEOMETRY if key not in cache]:
             raise ValueError(
                 f"the sysfs of {self.machine} does not give cache.{unknown[0]}; "

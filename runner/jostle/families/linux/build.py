@@ -2,6 +2,7 @@
 
 import platform
 import re
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -26,7 +27,8 @@ def bare_metal_header(workload: Workload) -> str | None:
 
 def build_program(board: LinuxBoard, extra: Iterable[Workload] = ()) -> Path:
     """For another machine it is static, so that it needs nothing there."""
-    is_native = board.architecture == platform.machine()
+    # A 64-bit kernel may run a 32-bit system, whose compiler is of no use.
+    is_native = board.architecture == platform.machine() and sys.maxsize > 2**32
     compiler = linux_compiler(None if is_native else board.architecture)
     versions = require((*LINUX_TOOLS, compiler))
     portable = (each for each in workloads_for(board.family).values() if _is_portable(each))

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from functools import cache
 
 from jostle.families.linux.machine import Machine
+from jostle_analysis.errors import InputError
 from jostle_analysis.result import FUNCTIONAL, MEASURED
 
+ARCHITECTURES = ("aarch64", "x86_64", "riscv64")
 _SCRIPT = r"""
 set +e
 echo "architecture:$(uname -m)"
@@ -50,6 +52,22 @@ class Survey:
     @property
     def architecture(self) -> str:
         return self.facts.get("architecture", "")
+
+    @property
+    def unsupported(self) -> str | None:
+        """What the machine runs and what to do about it, if the program is not built for that."""
+        if self.architecture in ARCHITECTURES:
+            return None
+        if self.architecture.startswith("arm"):
+            return (
+                f"runs a 32-bit Arm Linux ({self.architecture}), and Jostle needs a 64-bit one; "
+                "install a 64-bit system, or use another board if this one's CPU is 32-bit"
+            )
+        bits = "32-bit " if re.fullmatch(r"i\d86|riscv32", self.architecture) else ""
+        return (
+            f"runs a {bits}Linux for {self.architecture or 'an unknown CPU'}; "
+            f"use one for any of {', '.join(ARCHITECTURES)}"
+        )
 
     @property
     def compatible(self) -> list[str]:
@@ -126,3 +144,9 @@ class Survey:
 def survey(ssh: str | None) -> Survey:
     machine = Machine(ssh)
     return Survey.parse(machine.shell(f"look at {machine}", _SCRIPT))
+
+
+def supported_survey(ssh: str | None) -> Survey:
+    if (found := survey(ssh)).unsupported:
+        raise InputError(f"{Machine(ssh)} {found.unsupported}")
+    return found
