@@ -4,8 +4,10 @@ import atexit
 import errno
 import gc
 import io
+import logging
 import signal
 import sys
+import warnings
 from collections.abc import Callable
 from typing import Annotated, NoReturn
 
@@ -69,6 +71,7 @@ def main() -> NoReturn:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a title or a path may be beyond its encoding
         sys.stdout.reconfigure(errors="backslashreplace")
+    _silence_libraries()
     try:
         sys.exit(app(standalone_mode=False))
     except JostleError as error:
@@ -81,6 +84,13 @@ def main() -> NoReturn:
         _fail("out of memory; free some, or ask for less at a time", 1)
     except RecursionError:
         _fail("a file is nested too deeply; flatten or restore it", InputError.exit_status)
+
+
+def _silence_libraries() -> None:
+    """Their warnings speak of Jostle's code, not of the input. PYTHONWARNINGS shows them."""
+    if not sys.warnoptions:
+        warnings.simplefilter("ignore")
+        logging.getLogger().addHandler(logging.NullHandler())
 
 
 def _in_words(error: OSError) -> str:
