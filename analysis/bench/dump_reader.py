@@ -78,7 +78,7 @@ def plain_read(path: Path) -> None:
 
 
 def read_and_tabulate(path: Path) -> None:
-    list(open_dump(path).tables())
+    list(open_dump(path, assume_idle=True).tables())
 
 
 def measure(reader: Callable[[Path], None], path: Path) -> tuple[float, float, float]:

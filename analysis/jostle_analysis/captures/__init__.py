@@ -2,7 +2,7 @@
 
 from jostle_analysis.captures.axi import AxiInterface, AxiStream, axi_interfaces, axi_streams
 from jostle_analysis.captures.capture import Capture
-from jostle_analysis.captures.formats import is_capture, read_capture
+from jostle_analysis.captures.formats import is_capture, read_capture, refuse_other_format
 from jostle_analysis.captures.pairing import Transactions
 
 __all__ = [
@@ -14,4 +14,5 @@ __all__ = [
     "axi_streams",
     "is_capture",
     "read_capture",
+    "refuse_other_format",
 ]

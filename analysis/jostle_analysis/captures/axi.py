@@ -8,15 +8,30 @@ from typing import TypeVar
 import numpy as np
 import polars as pl
 
-from jostle_analysis.captures.buses import Bus, find_buses, find_resets
-from jostle_analysis.captures.capture import Capture, Flags, Integers, Values
-from jostle_analysis.captures.pairing import Handshakes, Transactions, pair
+from jostle_analysis.captures.buses import find_buses, find_resets
+from jostle_analysis.captures.capture import Capture, Flags, Integers, Values, lowest_bit
+from jostle_analysis.captures.names import Bus
+from jostle_analysis.captures.pairing import Assumptions, Doubt, Handshakes, Transactions, pair
 from jostle_analysis.errors import InputError
+from jostle_analysis.wording import counted
 
 _NONE = np.zeros(0, np.int64)
 _RESPONSES = {"okay": 0, "exokay": 1, "slverr": 2, "decerr": 3}
 _SIZES = {f"{1 << size} {word}": size for size in range(8) for word in ("byte", "bytes")}
 _BURST_SIGNALS = ("rlast", "wlast", "arlen", "awlen", "arburst", "awburst", "arid", "awid")
+_IF_IDLE = "capture from an idle bus or with its reset, or pass --assume-idle if it was idle"
+_DOUBTS = {
+    Doubt.SURPLUS: "there are more responses than requests; for bursts, probe RLAST or ARLEN",
+    Doubt.SAME_CYCLE: (
+        "a response comes in the cycle of a request, and may answer that one or the one before; "
+        + _IF_IDLE
+    ),
+    Doubt.NEVER_IDLE: (
+        "the traffic fills a window without a pause, so any number of earlier "
+        "requests may have been outstanding; " + _IF_IDLE
+    ),
+    Doubt.OVERLAP: "responses may overtake each other; probe all of {request}ID and {answer}ID",
+}
 
 _T = TypeVar("_T")
 
@@ -59,10 +74,13 @@ class AxiStream:
     notes: list[str]
 
 
-def axi_interfaces(capture: Capture) -> list[AxiInterface]:
-    """The memory-mapped interfaces, in the order of their probes."""
+def axi_interfaces(capture: Capture, *, assume_idle: bool = False) -> list[AxiInterface]:
+    """The memory-mapped interfaces, in the order of their probes.
+
+    With `assume_idle`, no more was outstanding at a window's start than its responses show.
+    """
     buses = [bus for bus in find_buses(capture) if bus.has("arvalid", "awvalid")]
-    return [_Monitor(capture, bus).interface() for bus in buses]
+    return [_Monitor(capture, bus, assume_idle).interface() for bus in buses]
 
 
 def axi_streams(capture: Capture) -> list[AxiStream]:
@@ -72,7 +90,8 @@ def axi_streams(capture: Capture) -> list[AxiStream]:
 class _Monitor:
     """Watches one bus. What its probes cannot show is left out, with a note that says why."""
 
-    def __init__(self, capture: Capture, bus: Bus) -> None:
+    def __init__(self, capture: Capture, bus: Bus, assume_idle: bool = False) -> None:
+        self.assume_idle = assume_idle
         self.capture = capture
         self.bus = bus
         self.signals = bus.signals
@@ -116,13 +135,13 @@ class _Monitor:
         )
 
     @cached_property
-    def _breaks(self) -> Integers:
+    def _resets(self) -> Integers:
         """A reset abandons what is outstanding, just as the end of a window does."""
-        breaks = self.capture.breaks
-        for reset in find_resets(self.capture, self.bus):
-            changes = np.flatnonzero(np.diff(reset.high(self.capture.samples))) + 1
-            breaks = np.union1d(breaks, changes)
-        return breaks
+        changes = [
+            np.flatnonzero(np.diff(reset.high(self.capture.samples))) + 1
+            for reset in find_resets(self.capture, self.bus)
+        ]
+        return np.setdiff1d(np.concatenate([_NONE, *changes]), self.capture.breaks)
 
     def _high(self, signal: str) -> Flags:
         return self.signals[signal].high(self.capture.samples)
@@ -130,9 +149,6 @@ class _Monitor:
     def _handshakes(self, channel: str) -> Integers | None:
         valid, ready = f"{channel}valid", f"{channel}ready"
         if not self.bus.has(valid):
-            return None
-        if self.signals[valid].width > 1:
-            self.notes.append(f"{valid.upper()} packs several ports into one probe: not measured")
             return None
         offered = self._high(valid)
         if self.bus.has(ready):
@@ -160,36 +176,53 @@ class _Monitor:
             self.notes.append("neither RLAST nor ARLEN is probed: no read latency")
             return Transactions(_NONE, _NONE)
 
-        request_ids, answer_ids = self._ids((f"{request}id", asked), (f"{answer}id", answered))
+        unframed = answer == "r" and last is None and lengths is None
+        like_bursts = len(answered) >= 2 * len(asked) or bool((np.diff(answered) == 1).any())
+        id_names = f"{request}id", f"{answer}id"
+        ids = self._ids(id_names, asked, answered)
+        request_ids, answer_ids = ids or (np.zeros_like(asked), np.zeros_like(answered))
         paired = pair(
             Handshakes(asked, request_ids),
             Handshakes(answered, answer_ids),
-            self._breaks,
+            np.union1d(self.capture.breaks, self._resets),
             self.capture.samples,
             last=last,
             lengths=lengths,
+            assumptions=Assumptions(
+                resets=self._resets,
+                starts_idle=self.assume_idle,
+                may_reorder=not ids and self._id_varies(id_names, asked, answered),
+                # A BVALID that is tied high answers in every cycle.
+                may_repeat=like_bursts if unframed else answer == "b" and self._is_always(answered),
+            ),
         )
-        if len(paired) and paired.cut_at_start and paired.cut_at_end:
-            self.notes.append(
-                f"{request.upper()} traffic crosses both edges: where an ID never fell idle in a "
-                "window, its latencies are lower bounds"
-            )
+        for doubt, count in paired.doubts.items():
+            requests = counted(count, "read" if answer == "r" else "write")
+            reason = _DOUBTS[doubt].format(request=request.upper(), answer=answer.upper())
+            self.notes.append(f"no latency for {requests}: {reason}")
         return paired
 
-    def _ids(self, *sides: tuple[str, Integers]) -> tuple[Values, Values]:
-        (request, asked), (answer, answered) = sides
-        if self.bus.has(request) and self.bus.has(answer):
-            request_probe, answer_probe = self.signals[request].alike(self.signals[answer])
-            return request_probe.numbers(asked), answer_probe.numbers(answered)
-        for signal, samples in sides:
-            if probe := self.signals.get(signal):
+    def _is_always(self, handshakes: Integers) -> bool:
+        return len(handshakes) == self.capture.samples
+
+    def _ids(
+        self, names: tuple[str, str], asked: Integers, answered: Integers
+    ) -> tuple[Values, Values] | None:
+        if not all(map(self.bus.has, names)):
+            return None
+        request, answer = (self.signals[name] for name in names)
+        if lowest_bit(request.name) != lowest_bit(answer.name):
+            return None
+        request, answer = request.alike(answer)
+        return request.numbers(asked), answer.numbers(answered)
+
+    def _id_varies(self, names: tuple[str, str], *handshakes: Integers) -> bool:
+        for name, samples in zip(names, handshakes, strict=True):
+            if probe := self.signals.get(name):
                 ids = probe.alike(probe)[0].numbers(samples)
                 if (ids != ids[:1]).any():
-                    self.notes.append(
-                        f"{signal.upper()} varies but its counterpart is not probed: paired in "
-                        "order, which is wrong if responses overtake each other"
-                    )
-        return np.zeros_like(asked), np.zeros_like(answered)
+                    return True
+        return not self.bus.undivided.isdisjoint(names)
 
     def _errors(self, signal: str, samples: Integers | None) -> int | None:
         if samples is None or not self.bus.has(signal):

@@ -22,6 +22,11 @@ def without_range(name: str) -> str:
     return BIT_RANGE.sub("", name)
 
 
+def lowest_bit(name: str) -> int:
+    bits = BIT_RANGE.search(name)
+    return min(int(bit) for bit in bits.groups() if bit) if bits else 0
+
+
 def ends_with(name: str, ending: str) -> bool:
     return without_range(name).lower().endswith(without_range(ending).lower())
 

@@ -26,6 +26,7 @@ _UNKNOWN = re.compile(r"[0-9a-f]*[xz][0-9a-fxz]*", re.IGNORECASE)
 _SCIENTIFIC = re.compile(r"-?\d+([.,]\d+E[+-]?|E[+-])\d+", re.IGNORECASE)
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}([,.'\u2019\s])\d{3}(\1\d{3})*")
 _ZERO_FRACTION = re.compile(r"(?<=\d)[.,]00?$")
+_FRACTION = re.compile(r"-?\d+[.,]\d+")
 _PREFIXES = {16: "0x", 2: "0b"}
 
 
@@ -50,6 +51,10 @@ def _parse(cell: str, base: int, width: int) -> int | None:
 
 def _is_name(cell: str) -> bool:
     return bool(re.search("[g-wy_]", cell, re.IGNORECASE))
+
+
+def _is_text(cell: str) -> bool:
+    return _is_name(cell) or bool(_FRACTION.fullmatch(plain_digits(cell)))
 
 
 def chosen_radix(name: str, choices: Sequence[str]) -> tuple[str | None, str | None]:
@@ -91,7 +96,7 @@ class TextProbe(Probe):
 
     def at(self, samples: Integers) -> Values:
         cells = self.cells.gather(samples)
-        if self.radix == ASCII or any(map(_is_name, cells.unique().drop_nulls())):
+        if self.radix == ASCII or any(map(_is_text, cells.unique().drop_nulls())):
             return cells.fill_null("").str.strip_chars().to_numpy().astype(str)
         return self._decode(samples, {})
 

@@ -1,5 +1,6 @@
 """Telling a capture's format by its content, and reading it."""
 
+import re
 import zipfile
 import zlib
 from collections.abc import Sequence
@@ -14,10 +15,27 @@ _ZIP_MAGIC = b"PK\x03\x04"
 _WAVEFORM_MEMBER = "waveform.csv"
 # zipfile expands bzip2 and LZMA without a bound, whatever size the archive declares.
 _BOUNDED_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+_OTHER_FORMATS = {
+    # A header block of 329 bytes, or a block that wraps the whole file in gzip.
+    rb"\x00{7}\x01\x49|\xfe.{16}\x1f\x8b": (
+        "an FST waveform",
+        "convert it to VCD with GTKWave's fst2vcd: fst2vcd -f FILE -o dump.vcd",
+    ),
+    rb"GHDLwave\n": ("a GHW waveform", "have GHDL write a VCD, with --vcd=dump.vcd"),
+    rb"PERFILE2": ("a recording by perf", "save the text of perf stat -o FILE instead"),
+    rb"\x1f\x8b": ("packed with gzip", "unpack it with gunzip"),
+}
 
 
 def is_capture(head: bytes) -> bool:
     return head.startswith(_ZIP_MAGIC) or _is_vcd(head) or _is_csv(head)
+
+
+def refuse_other_format(path: Path, head: bytes) -> None:
+    """Names the binary formats that are often taken for one that is read."""
+    for magic, (kind, cure) in _OTHER_FORMATS.items():
+        if re.match(magic, head, re.DOTALL):
+            raise InputError(f"{path} is {kind}; {cure}")
 
 
 def read_capture(
@@ -33,6 +51,7 @@ def read_capture(
     whose names end so. `clock_signal` picks the clock of a simulator's VCD.
     """
     head = files.read_head(path)
+    refuse_other_format(path, head)
     size = path.stat().st_size
     if head.startswith(_ZIP_MAGIC):
         files.check_size(path, size, files.MAX_ARCHIVE_BYTES)

@@ -23,7 +23,9 @@ from jostle_analysis.errors import InputError
 
 IN_BUFFER, IN_WINDOW, TRIGGER, GAP = "sample in buffer", "sample in window", "trigger", "gap"
 HEADER = re.compile(r"sample[ _-]*in[ _-]*(buffer|window).*sample[ _-]*in[ _-]*(?!\1)", re.I)
+_MOST_ROWS_OF_NOTES = 100
 _SEPARATORS = ",;\t|"
+_SAMPLE_NUMBER = re.compile(r"^[\s'\"]*[-+]?\d[\d\s.,'\u2019\"]*([eE][-+]?\d+)?$")
 _BARE_QUOTE = re.compile(rb'(?<=,)"""(?![^,\r\n])')
 
 
@@ -35,18 +37,26 @@ class _Layout:
     line_end: str
     lines_above_data: int
 
-    def column(self, title: str) -> int | None:
-        squeezed = [re.sub(r"[\s_-]", "", name).lower() for name in self.names]
-        wanted = title.replace(" ", "")
-        return squeezed.index(wanted) if wanted in squeezed else None
+
+def _column(names: Sequence[str], title: str) -> int | None:
+    squeezed = [re.sub(r"[\s_-]", "", name).lower() for name in names]
+    wanted = title.replace(" ", "")
+    return squeezed.index(wanted) if wanted in squeezed else None
+
+
+def _marker_columns(names: Sequence[str]) -> list[int]:
+    """A row with no number in any of these is empty, or holds somebody's notes."""
+    found = (_column(names, title) for title in (IN_BUFFER, IN_WINDOW, TRIGGER))
+    return [index for index in found if index is not None]
 
 
 def read_ila_csv(source: str, data: Path | bytes, head: bytes, radix: Sequence[str]) -> Capture:
     layout = _find_layout(source, head)
-    in_buffer, in_window = layout.column(IN_BUFFER), layout.column(IN_WINDOW)
+    in_buffer, in_window, trigger, gap = (
+        _column(layout.names, title) for title in (IN_BUFFER, IN_WINDOW, TRIGGER, GAP)
+    )
     if in_buffer is None or in_window is None:
         raise InputError(f"{source}: cannot split the header into columns; save it with commas")
-    trigger, gap = layout.column(TRIGGER), layout.column(GAP)
     if ASCII in layout.radices:
         # Vivado puts a character in quotes, and does not double it if it is a quote itself.
         data = _BARE_QUOTE.sub(b'""""', data.read_bytes() if isinstance(data, Path) else data)
@@ -98,16 +108,22 @@ def _find_layout(source: str, head: bytes) -> _Layout:
     names = cells(lines[header])
     check_width(source, max(map(_width, names)))
     radices = [""] * len(names)
+    markers = _marker_columns(names)
     first_data = header + 1
     for line in lines[first_data:]:
         row = [cell.lower() for cell in cells(line)]
-        if any(cell.startswith("radix") for cell in row):
+        if any(cell.startswith("radix") or cell in BASES for cell in row):
             if "GAP" in names and sum(map(bool, row)) == sum(map(bool, names)) - 1:
                 row.insert(names.index("GAP"), "")  # ChipScoPy gives that column no radix
             radices = (row + radices)[: len(names)]
-        elif any(row):
+        elif any(_SAMPLE_NUMBER.match(row[at]) for at in markers if at < len(row)):
             break
         first_data += 1
+    if first_data > header + _MOST_ROWS_OF_NOTES:
+        raise InputError(
+            f"{source} has no sample number in the {_MOST_ROWS_OF_NOTES} lines below its header; "
+            "export the capture again"
+        )
     return _Layout(names, radices, separator, line_end, first_data)
 
 
@@ -163,8 +179,9 @@ def _read_table(
         table = whole.filter(pl.any_horizontal(pl.exclude("line").is_not_null()))
         if misfits(table) or table.is_empty():
             texts = scan(as_written).select(misfits(whole)).collect()
-            filled = pl.exclude("line").cast(pl.String).str.strip_chars().fill_null("") != ""
-            table = whole.with_columns(texts.get_columns()).filter(pl.any_horizontal(filled))
+            markers = pl.col([str(index) for index in _marker_columns(layout.names)])
+            numbered = markers.cast(pl.String).str.contains(_SAMPLE_NUMBER.pattern)
+            table = whole.with_columns(texts.get_columns()).filter(pl.any_horizontal(numbered))
     except pl.exceptions.PolarsError as error:
         raise _malformed(source, error) from error
 

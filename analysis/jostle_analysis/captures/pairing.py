@@ -1,10 +1,35 @@
-"""Matching responses to requests: in order within an ID, and never across a break."""
+"""Matching responses to requests: in order within an ID, and never across a break.
 
-from dataclasses import dataclass
+A capture does not show what was outstanding when it began. Where the traffic does not settle
+that, the requests stay unpaired, since a guess would give them the responses of others.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Enum, auto
 
 import numpy as np
 
 from jostle_analysis.captures.capture import Flags, Integers, Values
+from jostle_analysis.captures.queues import (
+    find_queues,
+    has_quiet_edges,
+    is_never_idle,
+    silent_edges,
+)
+
+
+class Doubt(Enum):
+    """Why a request's response cannot be told."""
+
+    SURPLUS = auto()
+    """There are more responses than earlier requests can explain."""
+    SAME_CYCLE = auto()
+    """A response in a request's own cycle may be its own, or that of the one before."""
+    NEVER_IDLE = auto()
+    """Any number of requests may have been outstanding throughout."""
+    OVERLAP = auto()
+    """Responses may overtake each other, and their IDs are unknown."""
 
 
 @dataclass(frozen=True)
@@ -15,10 +40,16 @@ class Transactions:
     end: Integers
     cut_at_start: int = 0
     cut_at_end: int = 0
+    doubts: Mapping[Doubt, int] = field(default_factory=dict)
+    """How many requests were left unpaired for each reason."""
 
     @property
     def latency(self) -> Integers:
         return self.end - self.start
+
+    @property
+    def ambiguous(self) -> int:
+        return sum(self.doubts.values())
 
     def __len__(self) -> int:
         return len(self.start)
@@ -30,6 +61,19 @@ class Handshakes:
     ids: Values
 
 
+@dataclass(frozen=True)
+class Assumptions:
+    """What is known of a bus besides its handshakes."""
+
+    resets: Integers = field(default_factory=lambda: np.zeros(0, np.int64))
+    """The breaks at which nothing was outstanding."""
+    starts_idle: bool = False
+    """The user's word that no more was outstanding at a break than the responses show."""
+    may_reorder: bool = False
+    may_repeat: bool = False
+    """One request may get several answers, with nothing to mark the last."""
+
+
 def pair(
     requests: Handshakes,
     answers: Handshakes,
@@ -38,61 +82,87 @@ def pair(
     *,
     last: Flags | None = None,
     lengths: Integers | None = None,
+    assumptions: Assumptions | None = None,
 ) -> Transactions:
     """Pair each request with its final answer.
 
     `last` marks the answers that end a burst. Failing that, `lengths` says how many answers each
     request gets. With neither, it gets one.
     """
+    assumed = assumptions or Assumptions()
     # Each ID gets a timeline of its own, laid end to end, so that one search serves them all.
     request_ids, answer_ids = _small_codes(requests.ids, answers.ids)
     request_order, asked = _timeline(requests.samples, request_ids, samples)
     answer_order, answered = _timeline(answers.samples, answer_ids, samples)
-
-    # A queue holds one ID's traffic between two breaks.
-    asked_opens, answered_opens = (
-        _queue_opening(times, order, own.samples, breaks)
-        for times, order, own in (
-            (asked, request_order, requests),
-            (answered, answer_order, answers),
-        )
-    )
+    asked_opens = _queue_opening(asked, request_order, requests.samples, breaks)
+    queues = find_queues(asked, asked_opens, breaks, samples)
+    opens = _queue_opening(answered, answer_order, answers.samples, breaks)
     if last is None:
-        begun, ended, opens = answered, answered, answered_opens
-        complete = np.ones(len(ended), bool)
+        begun, ended, complete = answered, answered, np.ones(len(answered), bool)
     else:
-        begun, ended, opens, complete = _bursts(answered, answered_opens, last[answer_order])
+        begun, ended, opens, complete = _bursts(answered, opens, last[answer_order])
 
     needed = np.ones(len(asked), np.int64) if lengths is None else lengths[request_order]
     needed_so_far = np.cumsum(needed)
-    heads = np.flatnonzero(np.diff(asked_opens, prepend=-1))
-    sizes = np.diff(heads, append=len(asked))
-    first = np.searchsorted(opens, asked_opens[heads], side="left")
-    stop = np.searchsorted(opens, asked_opens[heads], side="right")
-    needed_before_queue = (needed_so_far - needed)[heads]
+    needed_before = needed_so_far - needed
+    first = np.searchsorted(opens, queues.opens, side="left")
+    stop = np.searchsorted(opens, queues.opens, side="right")
 
     # Answers keep their order, so those owed from before the break come first. Their number is
     # the least that leaves no answer ahead of its request, and none without one.
-    begun_too_early = np.searchsorted(begun, asked, side="right") - (needed_so_far - needed)
+    begun_before = np.searchsorted(begun, asked)
     shift = np.maximum(
-        np.maximum.reduceat(begun_too_early, heads), stop - needed_so_far[heads + sizes - 1]
+        queues.greatest(begun_before - needed_before), stop - needed_so_far[queues.tails]
     )
-    final = np.repeat(shift, sizes) + needed_so_far - 1
-    paired = final < np.repeat(stop, sizes)
+    own_first = queues.per_request(shift) + needed_before
+    final = own_first + needed - 1
+    paired = final < queues.per_request(stop)
     paired[paired] = complete[final[paired]]
+    ends = queues.per_request(queues.closes)
+    ends[paired] = ended[final[paired]]
 
-    owed = shift + needed_before_queue - first
+    owed = own_first[queues.heads] - first
+    owed_until = queues.opens.copy()
+    owed_until[owed > 0] = ended[(first + owed - 1)[owed > 0]]
+    previous_ends = queues.previous(ends, owed_until)
+    owed_late = (own_first - begun_before)[queues.heads]
+    at_once = np.append(begun, -1).take(own_first, mode="clip") == asked
+
+    after_reset = np.isin(breaks, assumed.resets)[queues.stretches]
+    surplus = (after_reset & (owed_late > 0)) | (assumed.may_repeat & (owed_late > 1))
+    unsettled = ~((after_reset & (owed == 0)) | assumed.starts_idle)
+    same_cycle = np.logical_or.reduceat(at_once, queues.heads) & ~has_quiet_edges(queues, ends)
+    ramps = (
+        silent_edges(answers.samples, breaks, samples)[0],
+        silent_edges(requests.samples, breaks, samples)[1],
+    )
+    never_idle = is_never_idle(queues, ends, asked - previous_ends, paired, owed > 0, ramps)
+    doubtful = {
+        Doubt.SURPLUS: queues.per_request(surplus),
+        Doubt.SAME_CYCLE: queues.per_request(unsettled & same_cycle),
+        Doubt.NEVER_IDLE: queues.per_request(unsettled & never_idle),
+    }
+    if assumed.may_reorder:
+        overlaps_next = np.append(asked[1:] < ends[:-1], False)[: len(asked)]
+        doubtful[Doubt.OVERLAP] = (asked < previous_ends) | overlaps_next
+    cut_at_end = len(asked) - np.count_nonzero(paired)
+    doubts = {}
+    for doubt, affected in doubtful.items():
+        if count := int(np.count_nonzero(paired & affected)):
+            doubts[doubt] = count
+            paired &= ~affected
+
     if lengths is None:
         cut_at_start = owed.sum() + len(opens) - (stop - first).sum()
     else:
         # Bare beats do not show where one burst ends, so each run of them counts once.
-        cut_at_start = np.count_nonzero(owed) + len(np.setdiff1d(opens, asked_opens[heads]))
+        cut_at_start = np.count_nonzero(owed) + len(np.setdiff1d(opens, queues.opens))
 
-    ends = np.full(len(asked), -1)
-    ends[request_order[paired]] = ended[final[paired]] - asked[paired]
-    whole = ends >= 0
+    latency = np.full(len(asked), -1)
+    latency[request_order[paired]] = (ends - asked)[paired]
+    whole = latency >= 0
     start = requests.samples[whole]
-    return Transactions(start, start + ends[whole], int(cut_at_start), len(asked) - len(start))
+    return Transactions(start, start + latency[whole], int(cut_at_start), int(cut_at_end), doubts)
 
 
 def _small_codes(first: Values, second: Values) -> tuple[Values, Values]:

@@ -5,7 +5,7 @@ import re
 import sys
 import tempfile
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -17,13 +17,9 @@ import numpy as np
 import pywellen  # type: ignore[import-untyped]
 
 from jostle_analysis.captures.capture import Capture, Integers, Probe, Values, integer_array
-from jostle_analysis.captures.files import (
-    MAX_SCOPES,
-    MIB,
-    check_samples,
-    check_width,
-    has_plain_name,
-)
+from jostle_analysis.captures.files import MIB, check_samples
+from jostle_analysis.captures.slices import join_single_bits
+from jostle_analysis.captures.vcd_header import declare_plainly
 from jostle_analysis.errors import InputError
 from jostle_analysis.scratch import scratch_folder
 
@@ -32,7 +28,7 @@ _MARKERS = ("_TRIGGER", "_WINDOW", "_GAP")
 _CLOCK_NAME = re.compile(r"(?<![a-z])[a-z]?(clk|clock)(_?(\d+|i|in))?$", re.IGNORECASE)
 # Any white space parts the words, and a comment or a vector's identifier may look like a time.
 _COMMAND = re.compile(rb"\$comment\s.*?(?:\$end|\Z)|[bBrRsS]\S*\s+\S+|#(\d+)|\S+", re.DOTALL)
-_DECLARATION = re.compile(rb"\$(scope|upscope)\s|\$var\s+\w+\s+(\d{1,40})")
+_TRUTH_VALUES = {"false": 0, "true": 1, "0": 0, "1": 1, "0.0": 0, "1.0": 1}
 _NO_SAMPLES = np.zeros(0, np.int64)
 
 
@@ -47,8 +43,19 @@ class _Trace(Probe):
     def changes(self) -> tuple[Integers, Values]:
         """Times and values, unknown until the first change."""
         times, values = zip((-1, None), *self.variable.signal, strict=True)
-        known = [value if isinstance(value, int) else None for value in values]
+        if not self.variable.is_bit_vector:
+            return np.array(times, np.int64), np.array(values, object)
+        known = [value if isinstance(value, int) else _weak_bits(value) for value in values]
         return np.array(times, np.int64), integer_array(known, self.width)
+
+    def numbers(self, samples: Integers, names: Mapping[str, int] | None = None) -> Values:
+        if self.variable.is_bit_vector:
+            return super().numbers(samples)
+        meanings = {"none": 0, **_TRUTH_VALUES, **(names or {})}
+        words = [str(value).lower() for value in self.at(samples)]
+        if unknown := next((word for word in words if word not in meanings), None):
+            raise InputError(f"{self.name} is {unknown!r}, which is no number; dump it as bits")
+        return np.array([meanings[word] for word in words], np.int64)
 
     def at(self, samples: Integers) -> Values:
         times, values = self.changes
@@ -57,18 +64,33 @@ class _Trace(Probe):
 
     def edges(self, step: int) -> Integers:
         """The times at which a single bit rose (+1) or fell (-1)."""
+        if not self.variable.is_bit_vector:
+            return _NO_SAMPLES
         times, values = self.changes
         return times[1:][np.ma.filled(np.diff(values) == step, False)]
 
 
+def _weak_bits(bits: str | None) -> int | None:
+    """VHDL's H and L are a 1 and a 0. Its other letters are unknown values."""
+    strong = (bits or "").lower().replace("h", "1").replace("l", "0")
+    return int(strong, 2) if strong and not strong.strip("01") else None
+
+
 def read_vcd(path: Path, clock_signal: str | None, clock_hz: float | None) -> Capture:
     data = path.read_bytes()
-    _check_declarations(path, data)
-    waveform, variables = _load(path, data)
+    data = data[keyword.start() if (keyword := KEYWORD.search(data)) else 0 :]
+    if b"\n" not in data:  # pywellen sees no changes in lines that end in CR alone.
+        data = data.replace(b"\r", b"\n")
+    declarations, parts = declare_plainly(path, data)
+    waveform, variables = _load(path, parts)
     if (last_time := _last_timestamp(data)) >= 2**63:
         raise _malformed(path, "a time is beyond 63 bits")
-    from_ila = {"_TRIGGER", "_WINDOW"} <= {variable.name for variable in variables}
-    traces = [_trace(variable, from_ila) for variable in variables if variable.bitwidth]
+    from_ila = {"_TRIGGER", "_WINDOW"} <= {declared.name for declared in declarations}
+    traces = [
+        _Trace(declared.name if from_ila else declared.path, declared.width, found, _NO_SAMPLES)
+        for declared in declarations
+        if (found := variables.get(declared.alias)) and found.bitwidth != 0
+    ]
     details: dict[str, int | str] = {"variables": len(variables), "last_timestamp": last_time}
     unsampled = Capture(str(path), "vcd", 0, traces, _NO_SAMPLES, _NO_SAMPLES, details=details)
     if from_ila:
@@ -80,7 +102,11 @@ def read_vcd(path: Path, clock_signal: str | None, clock_hz: float | None) -> Ca
     ticks_per_second = 10.0 ** -scale.unit.to_exponent() / scale.factor if scale else None
     if clock := _find_clock(unsampled, traces, clock_signal):
         edges = clock.edges(+1)
-        unsampled = replace(unsampled, details=details | {"clock_signal": clock.name})
+        # $dumpoff makes the clock unknown, and leaves out the cycles up to $dumpon.
+        times, levels = clock.changes
+        gaps = np.setdiff1d(np.searchsorted(edges, times[np.ma.getmaskarray(levels)]), len(edges))
+        details["clock_signal"] = clock.name
+        unsampled = replace(unsampled, gap_edges=gaps[gaps > 0])
     elif clock_hz and ticks_per_second:
         period = ticks_per_second / clock_hz
         check_samples(path, int(last_time / period))
@@ -101,7 +127,7 @@ def _sampled(capture: Capture, traces: Sequence[_Trace], times: Integers) -> Cap
     return replace(
         capture,
         samples=len(times),
-        columns=[replace(trace, sample_times=times) for trace in traces],
+        columns=join_single_bits([replace(trace, sample_times=times) for trace in traces]),
         window_starts=np.zeros(min(len(times), 1), np.int64),
     )
 
@@ -123,12 +149,6 @@ def _sample_each_tick(capture: Capture, traces: Sequence[_Trace], last_time: int
         triggers=times[np.ma.filled(triggered == 1, False)],
         gap_edges=toggles("_GAP"),
     )
-
-
-def _trace(variable: Any, from_ila: bool) -> _Trace:
-    name = variable.name if from_ila else variable.full_name
-    width = variable.bitwidth
-    return _Trace(f"{name}[{width - 1}:0]" if width > 1 else name, width, variable, _NO_SAMPLES)
 
 
 def _find_clock(capture: Capture, traces: Sequence[_Trace], chosen: str | None) -> _Trace | None:
@@ -171,24 +191,10 @@ def _last_timestamp(data: bytes) -> int:
     return -1
 
 
-def _check_declarations(path: Path, data: bytes) -> None:
-    """Before pywellen reads them, since it ends the process if it runs out of memory."""
-    depth, end = 0, data.find(b"$enddefinitions")
-    for match in _DECLARATION.finditer(data, 0, len(data) if end < 0 else end):
-        check_width(path, int(match[2] or 0))
-        depth += (match[1] == b"scope") - (match[1] == b"upscope")
-        if depth > MAX_SCOPES:
-            raise InputError(f"{path} nests scopes beyond the limit of {MAX_SCOPES}; dump fewer")
-
-
-def _load(path: Path, data: bytes) -> tuple[Any, list[Any]]:
-    start = keyword.start() if (keyword := KEYWORD.search(data)) else 0
+def _load(path: Path, parts: Sequence[bytes | memoryview]) -> tuple[Any, dict[str, Any]]:
     with scratch_folder() as folder, _native_output() as output:
-        readable = path
-        if start or b"\n" not in data or not has_plain_name(path):
-            # pywellen wants a keyword first, and sees no changes in lines that end in CR alone.
-            readable = folder / "dump.vcd"
-            readable.write_bytes(data[start:].replace(b"\r", b"\n"))
+        with (readable := folder / "dump.vcd").open("wb") as file:
+            file.writelines(parts)
         try:
             waveform = pywellen.Waveform(str(readable), multi_threaded=False)
             variables = list(waveform.all_vars())
@@ -202,7 +208,7 @@ def _load(path: Path, data: bytes) -> tuple[Any, list[Any]]:
         output.seek(0)
         if warning := output.readline().decode(errors="replace"):
             raise _malformed(path, warning.removeprefix("WARN:").partition(". ")[0])
-    return waveform, variables
+    return waveform, {variable.name: variable for variable in variables}
 
 
 def _malformed(path: Path, reason: str) -> InputError:

@@ -27,6 +27,7 @@ _LABELS = {
     "transactions": "Transactions",
     "cut_at_start": "Cut off at a window's start",
     "cut_at_end": "Cut off at a window's end",
+    "ambiguous": "Left unpaired, as ambiguous",
     "errors": "Error responses",
     **{f"{name}_cycles": f"Latency, {name} (cycles)" for name in _STATISTICS},
     **{f"{name}_ns": f"Latency, {name} (ns)" for name in _STATISTICS},
@@ -45,11 +46,13 @@ Measures = dict[str, int | float | None]
 
 
 class CaptureReport:
-    def __init__(self, capture: Capture, sample: int | None = None) -> None:
+    def __init__(
+        self, capture: Capture, sample: int | None = None, assume_idle: bool = False
+    ) -> None:
         self.capture = capture
         self.sample = sample
         self.values = None if sample is None else _values_at(capture, sample)
-        self.interfaces = axi_interfaces(capture)
+        self.interfaces = axi_interfaces(capture, assume_idle=assume_idle)
         self.streams = axi_streams(capture)
 
     def as_json(self) -> dict[str, Any]:
@@ -158,6 +161,7 @@ class CaptureReport:
             "transactions": len(paired),
             "cut_at_start": paired.cut_at_start,
             "cut_at_end": paired.cut_at_end,
+            "ambiguous": paired.ambiguous,
             "errors": errors,
         }
         cycles: Measures = dict.fromkeys(_STATISTICS)
@@ -199,4 +203,6 @@ def _values_at(capture: Capture, sample: int) -> dict[str, int | str | None]:
             f"{capture.source} has {counted(capture.samples, 'sample')}, numbered from 0; "
             "give a --sample among them"
         )
-    return {probe.name: probe.at(np.array([sample])).tolist()[0] for probe in capture.columns}
+    values = {probe.name: probe.at(np.array([sample])).tolist()[0] for probe in capture.columns}
+    # As text, since JSON has no infinity.
+    return {name: str(v) if isinstance(v, float) else v for name, v in values.items()}

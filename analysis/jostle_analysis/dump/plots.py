@@ -10,12 +10,14 @@ from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from jostle_analysis.captures import AxiInterface, AxiStream, Capture
 from jostle_analysis.captures.axi import Traffic
+from jostle_analysis.cyclictest import Cyclictest, Histogram, merged
 from jostle_analysis.figures.style import FAINT, INK, Look, add_legend, look, new_figure
 from jostle_analysis.metrics import Metric
 from jostle_analysis.perf import Block, PerfStat, totals
 
 MOST_FIGURES = 16
 MOST_EVENTS = 48
+_MOST_THREADS = 6
 _TIME_BINS = 128
 _LONGEST_LABEL = 44
 _READ, _WRITE = look(1), look(2)
@@ -52,6 +54,50 @@ def log_figures(points: Mapping[int, Mapping[str, Metric]]) -> Figures:
             yield name, _by_point(name, found)
 
 
+def cyclictest_figures(results: Cyclictest) -> Figures:
+    for number, run in enumerate(results.runs[:MOST_FIGURES], start=1):
+        threads = {f"thread {thread}": histogram for thread, histogram in run.items()}
+        if len(threads) > _MOST_THREADS:
+            threads = {f"all {len(threads)} threads": merged([*run.values()])}
+        yield f"cyclictest{number}-latency", _histograms(threads, results.unit)
+
+
+def _histograms(threads: Mapping[str, Histogram], unit: str) -> Figure:
+    figure = new_figure(2.6, "cyclictest")
+    counts, spread = figure.subplots(1, 2, width_ratios=[2, 1])
+    for index, (name, thread) in enumerate(threads.items(), start=1):
+        style = look(index)
+        latencies = np.array(sorted(thread.bins), float)
+        heights = np.array([thread.bins[latency] for latency in sorted(thread.bins)], float)
+        many = len(latencies) > 1000
+        counts.vlines(latencies, 0.5, heights, color=style.colour, linewidth=0.5, rasterized=many)
+        counts.plot(latencies, heights, style.marker, color=style.colour, ms=3, rasterized=many)
+        shares = np.append(0, 100 * np.cumsum(heights) / thread.count)
+        steps = np.append(thread.min, latencies)
+        spread.step(shares, steps, style.dashes, color=style.colour)
+        label = f"{name}, max {thread.max:,} {unit}"
+        spread.plot(100, thread.max, style.marker + style.dashes, color=style.colour, label=label)
+        if thread.overflows:
+            counts.plot(thread.max, thread.overflows, style.marker, color=style.colour, mfc="none")
+    if any(thread.overflows for thread in threads.values()):
+        spread.plot([], [], "o", color=INK, mfc="none", label="overflows, drawn at their maximum")
+    least, most = min(t.min for t in threads.values()), max(t.max for t in threads.values())
+    if most > 20 * max(least, 1):  # so that one outlier does not squeeze the rest into a line
+        counts.set_xscale("symlog", linthresh=1)
+        spread.set_yscale("symlog", linthresh=1)
+    else:
+        counts.set_xlim(0, 1.05 * most or 1)
+        spread.set_ylim(0, 1.05 * most or 1)
+    tallest = max(max(t.overflows, *t.bins.values(), 5) for t in threads.values())
+    counts.set(xlabel=f"Latency ({unit})", ylabel="Samples", yscale="log", ylim=(0.5, 2 * tallest))
+    spread.set(xlabel="Percentile", ylabel=f"Latency ({unit})")
+    for axis in counts.xaxis, counts.yaxis, spread.yaxis:
+        axis.set_major_formatter("{x:,.10g}")
+        axis.set_minor_formatter("")
+    add_legend(figure, [spread], columns=4)
+    return figure
+
+
 def _latency(capture: Capture, interface: AxiInterface) -> Figure:
     figure = new_figure(2.6, interface.name)
     course, spread = figure.subplots(1, 2, sharey=True, width_ratios=[2, 1])
@@ -70,6 +116,7 @@ def _latency(capture: Capture, interface: AxiInterface) -> Figure:
             color=style.colour,
             markersize=1 if many else 3,
             rasterized=many,
+            clip_on=False,
         )
         values, counts = np.unique(paired.latency, return_counts=True)
         shares = np.append(0, 100 * np.cumsum(counts) / len(paired))
@@ -78,7 +125,7 @@ def _latency(capture: Capture, interface: AxiInterface) -> Figure:
         spread.step(shares, steps, line, color=style.colour, markevery=[-1], label=label)
     _mark_windows(course, capture)
     course.set(xlabel="Sample of the address handshake", ylabel=f"Latency ({unit})")
-    course.set_ylim(0, course.get_ylim()[1] * 1.05)
+    course.set_ylim(0, max(course.get_ylim()[1], scale) * 1.05)
     spread.set_xlabel("Percentile")
     add_legend(figure, [spread])
     return figure

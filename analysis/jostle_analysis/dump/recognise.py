@@ -4,8 +4,10 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from jostle_analysis.captures import files, is_capture, read_capture
+from jostle_analysis.captures import files, is_capture, read_capture, refuse_other_format
+from jostle_analysis.cyclictest import is_cyclictest, read_cyclictest
 from jostle_analysis.dump.capture_report import CaptureReport
+from jostle_analysis.dump.cyclictest_report import CyclictestReport
 from jostle_analysis.dump.perf_report import PerfReport
 from jostle_analysis.dump.report import Report
 from jostle_analysis.errors import InputError
@@ -22,11 +24,14 @@ def open_dump(
     radix: Sequence[str] = (),
     thousands: str | None = None,
     sample: int | None = None,
+    assume_idle: bool = False,
+    unit: str | None = None,
 ) -> Report:
     head = files.read_head(path)
+    refuse_other_format(path, head)
     if is_capture(head):
         capture = read_capture(path, radix=radix, clock_signal=clock_signal, clock_hz=clock_hz)
-        return CaptureReport(capture, sample)
+        return CaptureReport(capture, sample, assume_idle)
     if _LOG_RECORD.search(head):
         # This brings in SciPy, which takes longer to load than most captures do to read.
         from jostle_analysis.dump.log_report import LogReport
@@ -34,9 +39,12 @@ def open_dump(
         return LogReport(path)
     if is_perf_stat(head):
         return PerfReport(read_perf_stat(path, thousands=thousands))
+    if is_cyclictest(head):
+        return CyclictestReport(read_cyclictest(path, unit=unit))
     if not head.strip():
         raise InputError(f"{path} is empty; save the dump again")
     raise InputError(
         f"{path} is no ILA CSV (header 'Sample in Buffer,Sample in Window,...'), .ila archive, "
-        "VCD, Jostle UART log or perf stat output; give one of those, with text saved as UTF-8"
+        "VCD, Jostle UART log, or output of perf stat or cyclictest; give one of those, with "
+        "text saved as UTF-8"
     )

@@ -1,4 +1,4 @@
-"""What `perf stat` prints: as text or with -x, by interval, per CPU, in any locale."""
+"""What `perf stat` prints: as text, with -x or with -j, by interval, per CPU, in any locale."""
 
 from jostle_analysis.perf.counters import Block, Counter, PerfStat, Total, totals
 from jostle_analysis.perf.reader import is_perf_stat, read_perf_stat

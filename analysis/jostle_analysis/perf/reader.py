@@ -7,8 +7,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from jostle_analysis.captures import files
+from jostle_analysis.console import console_lines, find_prefix, without_prefix
 from jostle_analysis.errors import InputError
 from jostle_analysis.perf.counters import COUNTED, Block, Counter, PerfStat
+from jostle_analysis.perf.json_rows import COUNTER_KEY, json_row, one_object_a_line
 from jostle_analysis.perf.numerals import NumeralError, decimal_mark, parse_fraction, parse_number
 from jostle_analysis.perf.rows import (
     FRACTION,
@@ -19,7 +21,7 @@ from jostle_analysis.perf.rows import (
     text_row,
 )
 
-_SEPARATORS = ",;\t|:"
+_USUAL_SEPARATORS = ",;\t|:"
 _LONGEST_LINE = 4096
 _DECIMAL_MARK_BY_THOUSANDS = {"comma": ".", ",": ".", "dot": ",", ".": ","}
 
@@ -32,7 +34,11 @@ _LIKE_A_COUNTER = re.compile(r"[\d<]|(CPU|S|N)\d")
 _RUN_TIME_AND_SHARE = re.compile(r"\d{4} (\d\d?[.,]\d\d|100)\b")
 _TIME = re.compile(r"\d+[.,]\d{9}\s")
 _WELL_KNOWN = re.compile(r"cycles|instructions|-clock|-misses|-faults|/.+/", re.IGNORECASE)
-_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+_AROUND_RUN_TIME = re.compile(r"([^\d\"]{1,8})\d+\1\d{1,3}[.,]\d\d(?!\d)")
+_LANDMARK = re.compile(
+    r"Performance counter stats for |# started on |#\s+time\s.*\scounts\s"
+    r"|\{\"[a-z-]+\" ?: ?(?=.*\"(?:counter-value|event-runtime)\")"
+)
 
 
 @dataclass
@@ -54,8 +60,12 @@ class _Draft:
 
 
 def is_perf_stat(head: bytes) -> bool:
-    lines = _lines(head)
-    if any(map(_TITLE.search, lines)) or _separator(lines):
+    lines = _lines(head, _prefix(head))
+    return any(map(_TITLE.search, lines)) or _shows_counters(lines)
+
+
+def _shows_counters(lines: Sequence[str]) -> bool:
+    if _is_json(lines) or _separator(lines):
         return True
     rows = filter(None, map(text_row, lines))
     return any(row.time_s is not None or _WELL_KNOWN.search(row.event) for row in rows)
@@ -65,10 +75,12 @@ def read_perf_stat(path: Path, *, thousands: str | None = None) -> PerfStat:
     """`thousands` is `comma` or `dot`, for numbers such as 1.234 that nothing else explains."""
     if thousands and thousands.lower() not in _DECIMAL_MARK_BY_THOUSANDS:
         raise InputError(f"--thousands {thousands} names no separator; use comma or dot")
-    separator = _separator(_lines(files.read_head(path)))
+    head = files.read_head(path)
     files.check_size(path, path.stat().st_size, files.MAX_TEXT_BYTES)
-    lines = _lines(path.read_bytes())
-    drafts = _drafts(path, lines, separator)
+    prefix = _prefix(head)
+    first_lines, lines = _lines(head, prefix), _lines(path.read_bytes(), prefix)
+    separator = None if _is_json(first_lines) else _separator(first_lines)
+    drafts = _json_drafts(path, lines) if _is_json(first_lines) else _drafts(path, lines, separator)
     if separator:
         _refuse_lost_times(path, lines, separator, drafts)
     drafts = [part for draft in _without_summaries(drafts) for part in _split_repeats(draft)]
@@ -84,9 +96,18 @@ def read_perf_stat(path: Path, *, thousands: str | None = None) -> PerfStat:
     )
 
 
-def _lines(data: bytes) -> list[str]:
-    text = _COLOUR.sub("", files.as_text(data))
-    return [line[:_LONGEST_LINE].strip() for line in text.splitlines()]
+def _prefix(head: bytes) -> re.Pattern[str] | None:
+    lines = console_lines(files.as_text(head))
+    return find_prefix(lines, _LANDMARK, lambda line: _shows_counters([line[:_LONGEST_LINE]]))
+
+
+def _lines(data: bytes, prefix: re.Pattern[str] | None) -> list[str]:
+    lines = without_prefix(console_lines(files.as_text(data)), prefix)
+    return [line[:_LONGEST_LINE] for line in lines]
+
+
+def _is_json(lines: Sequence[str]) -> bool:
+    return any(COUNTER_KEY in line for line in lines)
 
 
 def _separator(lines: Sequence[str]) -> str | None:
@@ -99,7 +120,13 @@ def _separator(lines: Sequence[str]) -> str | None:
         return bool(_WELL_KNOWN.search(row.event)) or (has_share and not row.unit)
 
     for line in lines:
-        for separator in _SEPARATORS:
+        # Any text may be the separator. It shows on both sides of the time that a counter ran.
+        for found in _AROUND_RUN_TIME.finditer(line):
+            separator = found[1].strip(" ") or found[1]
+            row = separated_row(line, separator)
+            if row and row.running_pct is not None and is_convincing(row):
+                return separator
+        for separator in _USUAL_SEPARATORS:
             if separator in line and is_convincing(separated_row(line, separator)):
                 return separator
     return None
@@ -127,15 +154,31 @@ def _drafts(path: Path, lines: Sequence[str], separator: str | None) -> list[_Dr
                 continue
             if separator and row.running_pct is None and _has_shares(draft):
                 raise _unreadable(path, number, line)
-            if draft.rows and _starts_anew(draft.rows[-1].time_s, row.time_s):
-                drafts.append(_Draft())
-            row.line = number
-            drafts[-1].rows.append(row)
+            _add(drafts, row, number)
         elif not separator and draft.rows and _continues(line):
             read_remarks(draft.rows[-1], line.partition("#")[2])
         elif _is_damaged(line, separator, draft):
             raise _unreadable(path, number, line)
     return [draft for draft in drafts if draft.rows]
+
+
+def _json_drafts(path: Path, lines: Sequence[str]) -> list[_Draft]:
+    drafts = [_Draft()]
+    for number, line in enumerate(one_object_a_line(lines), start=1):
+        if _STARTED.match(line):
+            drafts.append(_Draft(follows_on=False))
+        elif row := json_row(line):
+            _add(drafts, row, number)
+        elif COUNTER_KEY in line:
+            raise _unreadable(path, number, line)
+    return [draft for draft in drafts if draft.rows]
+
+
+def _add(drafts: list[_Draft], row: Row, number: int) -> None:
+    if drafts[-1].rows and _starts_anew(drafts[-1].rows[-1].time_s, row.time_s):
+        drafts.append(_Draft())
+    row.line = number
+    drafts[-1].rows.append(row)
 
 
 def _refuse_lost_times(
@@ -174,6 +217,8 @@ def _is_damaged(line: str, separator: str | None, draft: _Draft) -> bool:
         fields = split_fields(line, separator)
         metric_only = any(not any(fields[at : at + 3]) for at in range(len(fields) - 3))
         begins_right = draft.rows and len(fields) > 1 and _LIKE_A_COUNTER.match(fields[0])
+        if separator.isspace() and "" not in fields and not _TIME.match(line):
+            begins_right = None  # It is prose, or a second metric without its empty fields.
         return (
             bool(begins_right or _RUN_TIME_AND_SHARE.search(" ".join(fields[3:])))
             and not metric_only

@@ -22,9 +22,10 @@ _TEXT_ROW = re.compile(
 )
 _RUNNING = re.compile(rf"[(\[]\s*({FRACTION})%[)\]]")
 _SPREAD = re.compile(rf"\+-\s*({FRACTION})%")
+_SPACE_BETWEEN_FIELDS = re.compile(r"(?<!<not) ", re.IGNORECASE)
 _MARK = re.compile(r"\d([.,])\d")
 
-_is_value = re.compile(_VALUE, re.IGNORECASE).fullmatch
+is_value = re.compile(_VALUE, re.IGNORECASE).fullmatch
 _is_event = re.compile(_EVENT).fullmatch
 _is_unit = re.compile(r"([^\d<].*)?").fullmatch
 _is_fraction = re.compile(FRACTION).fullmatch
@@ -63,7 +64,7 @@ def text_row(line: str) -> Row | None:
         unit=unit,
         event=words[0],
         time_s=parse_fraction(parts["time"]) if parts["time"] else None,
-        scope=_scope(parts["cpu"] or parts["group"] or parts["thread"], *words[1:]),
+        scope=joined_scope(parts["cpu"] or parts["group"] or parts["thread"], *words[1:]),
     )
     read_remarks(row, parts["tail"] or "")
     return row
@@ -80,7 +81,9 @@ def read_remarks(row: Row, text: str) -> None:
 
 
 def split_fields(line: str, separator: str) -> list[str]:
-    if '"' in line:
+    if separator == " ":
+        return _SPACE_BETWEEN_FIELDS.split(line)
+    if '"' in line and len(separator) == 1:
         fields = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
     else:
         fields = line.split(separator)
@@ -91,7 +94,7 @@ def separated_row(line: str, separator: str) -> Row | None:
     """[time] [CPU | group, size] value, unit, event, [cgroup] [spread%] run time, running%, ..."""
     fields = split_fields(line, separator)
     for at in range(min(len(fields) - 2, 6)):
-        if _is_value(fields[at]) and _is_unit(fields[at + 1]) and _is_event(fields[at + 2]):
+        if is_value(fields[at]) and _is_unit(fields[at + 1]) and _is_event(fields[at + 2]):
             break
     else:
         return None
@@ -99,8 +102,8 @@ def separated_row(line: str, separator: str) -> Row | None:
     # perf quotes nothing: neither the commas in pmu/a=1,b=2/ nor a locale's decimal commas.
     while event.count("/") % 2 and tail:
         event += separator + tail.pop(0)
-    # Nor the colons in cycles:u and sched:sched_switch, where a cgroup would stand.
-    while separator == ":" and tail and _continues_event(tail[0]):
+    # Nor the marks in cycles:u and page-faults, where a cgroup would stand.
+    while separator in (":", "-", "_") and tail and _continues_event(tail[0]):
         event += separator + tail.pop(0)
     lead = [field for field in lead if field]
     time = lead.pop(0) if lead and _is_time(lead[0], separator) else None
@@ -119,9 +122,13 @@ def separated_row(line: str, separator: str) -> Row | None:
         return None
 
     cgroup = tail.pop(0) if tail and tail[0] and not tail[0][0].isdigit() else None
-    row = Row(value, unit, event, parse_fraction(time) if time else None, _scope(place, cgroup))
+    row = Row(
+        value, unit, event, parse_fraction(time) if time else None, joined_scope(place, cgroup)
+    )
     _read_shares(row, tail[1:] if tail[:1] == [""] else tail, separator)
-    return row
+    # With spaces, a second metric and any sentence that starts with a number have such fields.
+    is_prose = separator == " " and row.running_pct is None and unit.lower() not in {"", *_UNITS}
+    return None if is_prose else row
 
 
 def _continues_event(field: str) -> bool:
@@ -147,5 +154,5 @@ def _read_shares(row: Row, tail: list[str], separator: str) -> None:
     row.decimal_mark = mark[1] if (mark := _MARK.search(running)) else None
 
 
-def _scope(*places: str | None) -> str | None:
+def joined_scope(*places: str | None) -> str | None:
     return " ".join(place for place in places if place) or None

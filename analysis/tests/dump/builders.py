@@ -1,5 +1,7 @@
 """Small captures for the tests, written as Vivado and a simulator write them."""
 
+import re
+
 import pytest
 
 from jostle_analysis.captures import axi_interfaces, read_capture
@@ -70,6 +72,39 @@ def vcd(variables, changes, *, scope="tb", timescale="1ns"):
             bits = value if isinstance(value, str) else f"{value:b}"
             lines.append(f"b{bits} {codes[name]}" if variables[name] > 1 else bits + codes[name])
     return "\n".join(lines) + "\n"
+
+
+def simulated_vcd(probes):
+    """The same samples as a simulator dumps them. What precedes a `/` becomes a scope."""
+    lines = ["$timescale 1ns $end", "$scope module tb $end", "$var wire 1 ! clk $end"]
+    for code, name in enumerate(probes):
+        *scopes, own = name.split("/")
+        lines += [f"$scope module {scope} $end" for scope in scopes]
+        lines += [f"$var wire {_width(own)} c{code} {own} $end", *["$upscope $end"] * len(scopes)]
+    lines += ["$upscope $end", "$enddefinitions $end"]
+    for sample, cells in enumerate(zip(*probes.values(), strict=True)):
+        lines += [f"#{10 * sample}", "0!", *_changes(cells), f"#{10 * sample + 5}", "1!"]
+    return "\n".join(lines) + "\n"
+
+
+def ila_vcd(probes):
+    """The same samples as Vivado exports them."""
+    probes = probes | dict.fromkeys(["_TRIGGER", "_WINDOW"], [0] * len(next(iter(probes.values()))))
+    lines = ["$timescale 1ps $end", "$scope module dut $end"]
+    lines += [f"$var reg {_width(name)} c{code} {name} $end" for code, name in enumerate(probes)]
+    lines += ["$upscope $end", "$enddefinitions $end"]
+    for sample, cells in enumerate(zip(*probes.values(), strict=True)):
+        lines += [f"#{sample}", *_changes(cells)]
+    return "\n".join(lines) + "\n"
+
+
+def _width(name):
+    bits = re.search(r"\[(\d+):(\d+)\]$", name)
+    return int(bits[1]) - int(bits[2]) + 1 if bits else 1
+
+
+def _changes(cells):
+    return [f"b{int(str(cell), 16):b} c{code}" for code, cell in enumerate(cells)]
 
 
 def only_interface(path, **options):

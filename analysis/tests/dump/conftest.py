@@ -1,5 +1,9 @@
 import pytest
 
+from jostle_analysis.captures import axi_interfaces, read_capture
+
+from .builders import ila_csv, ila_vcd, simulated_vcd
+
 
 @pytest.fixture
 def saved(tmp_path):
@@ -11,3 +15,14 @@ def saved(tmp_path):
         return path
 
     return save
+
+
+@pytest.fixture(
+    params=[lambda probes: ila_csv(probes, prefix=""), ila_vcd, simulated_vcd],
+    ids=["csv", "ila-vcd", "simulated-vcd"],
+)
+def buses(request, saved):
+    """The interfaces among these probes, in each format of a capture."""
+    return lambda probes, **options: axi_interfaces(
+        read_capture(saved(request.param(probes))), **options
+    )

@@ -26,7 +26,6 @@ def test_nothing_pairs_across_windows(saved):
     bus = only_interface(saved(ila_csv(probes, window=8)))
     assert bus.writes.latency.tolist() == [2, 3]
     assert (bus.writes.cut_at_start, bus.writes.cut_at_end) == (1, 1)
-    assert "lower bounds" in bus.notes[0]
 
 
 @pytest.mark.parametrize(
@@ -87,12 +86,6 @@ def test_a_missing_ready_is_inferred_only_when_valid_never_waits(saved):
     waiting = only_interface(saved(ila_csv(channel("aw", 6, 1) | {"bvalid": pulses(6, 3, 4)})))
     assert len(waiting.writes) == 0
     assert "BREADY is not probed" in waiting.notes[0]
-
-
-def test_an_id_probed_on_one_side_only_is_flagged(saved):
-    probes = two_ids()
-    del probes["arid[7:0]"]
-    assert "RID varies" in only_interface(saved(ila_csv(probes))).notes[0]
 
 
 def test_narrow_reads_count_their_own_size(saved):

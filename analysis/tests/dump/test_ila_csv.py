@@ -190,3 +190,23 @@ def test_empty_rows_count_towards_the_limits(saved, monkeypatch, limit):
 def test_a_table_without_one_plain_integer_is_not_taken_for_empty_rows(saved):
     text = RESAVED["floats"](ila_rows(channel("ar", 6, 1) | channel("r", 6, 4)))
     assert only_interface(saved(text)).reads.latency.tolist() == [3]
+
+
+@pytest.mark.parametrize("at", [1, 2, 6, 14], ids=["above radix", "below", "among", "last"])
+@pytest.mark.parametrize("note", [["", "", "", "asks", "1"], ["Run 2", "", "see", "below"]])
+def test_a_row_of_notes_is_passed_over(saved, at, note):
+    rows = ila_rows(two_ids())
+    rows.insert(at, note)
+    capture = read_capture(saved(as_csv(rows)))
+    assert (capture.samples, axi_interfaces(capture)[0].reads.latency.tolist()) == (12, [9, 3])
+
+
+@pytest.mark.parametrize("at", [2, 13])
+def test_a_sample_that_lost_its_numbers_is_no_note(saved, at):
+    rows = ila_rows(two_ids())
+    rows[at][:2] = "", ""
+    assert "where a sample number belongs" in refusal(read_capture, saved(as_csv(rows)))
+
+
+def test_a_column_of_fractions_is_text(saved):
+    assert column(saved, "volts", ["1.25", "2"], "HEX") == ["1.25", "2"]

@@ -85,3 +85,14 @@ def test_two_windows_pair_like_two_captures(plan, by_length, cut):
 def test_a_burst_already_flowing_does_not_answer_a_new_request():
     paired = observe([(0, 0, [9, 10, 11, 12]), (10, 0, [30])], 8, 20)
     assert (len(paired), paired.cut_at_start, paired.cut_at_end) == (0, 1, 1)
+
+
+@seeded
+@given(reads, st.booleans(), st.floats(0, 0.9))
+def test_a_slave_that_may_answer_at_once_gives_its_own_latencies_or_none(plan, by_length, share):
+    played, end = play([(pause, i, delay // 6, beats) for pause, i, delay, beats in plan])
+    truth = [(at, beats[-1]) for at, _, beats in played]
+    end = max(int(end * (1 - share)), 1)
+    paired = observe(played, 0, end, by_length=by_length)
+    assert set(spans(paired)) <= set(truth)
+    assert len(paired) + paired.ambiguous == sum(last < end for _, last in truth)

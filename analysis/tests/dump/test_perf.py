@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from jostle_analysis.perf import is_perf_stat, read_perf_stat, totals
@@ -182,3 +184,98 @@ def test_text_copied_from_a_web_page_keeps_its_spread(saved):
     text = "900  instructions  #  1.12  insn per cycle\n  #  0.27  stalled cycles  ( +-  0.45% )"
     (counter,) = read_perf_stat(saved(TITLE + text.replace(" ", "\N{NO-BREAK SPACE}"))).counters
     assert (counter.value, counter.spread_pct) == (900, 0.45)
+
+
+@pytest.mark.parametrize("separator", [" ", "\t", "@", "-", "#", "=", "::", ", ", " | ", "SEP"])
+@pytest.mark.parametrize("lead", [[], ["     1.000200000"], ["CPU1"], ["  2.5000", "S0", "4"]])
+@pytest.mark.parametrize("spread", [[], ["0.92%"]])
+def test_any_separator(saved, separator, lead, spread):
+    rows = [
+        ["1250.50", "msec", "task-clock", *spread, "1250500", "100.00", "0.999", "CPUs utilized"],
+        ["3000123", "", "cycles", *spread, "1250500", "29.45", "", ""],
+        [*[""] * 5, "0.27", "stalled cycles per insn"],
+        ["<not counted>", "", "pmu/event=3,edge=1/", *spread, "0", "100.00", "", ""],
+    ]
+    text = "".join(separator.join(lead + row) + "\n" for row in rows)
+    assert sums(saved(text)) == SUMS
+
+
+def test_with_spaces_prose_is_no_counter_and_a_cut_row_is_named(saved):
+    row = "70  cycles 1000 100.00  \n"
+    assert sums(saved(f"{row}12 frames were drawn\n")) == {"cycles": 70}
+    assert "line 2" in refusal(sums, saved(f"{row}12  bran"))
+
+
+def as_json(value, event, unit="", lead=""):
+    members = f'"counter-value" : "{value}", "unit" : "{unit}", "event" : "{event}"'
+    return f'{{{lead}{members}, "variance" : 0.92, "event-runtime" : 9, "pcnt-running" : 29.45}}\n'
+
+
+JSON = "".join(
+    as_json(f"{cycles}.000000", "cycles", lead=lead)
+    + f'{{{lead}"metric-value" : 0.27, "metric-unit" : "stalled cycles per insn"}}\n'
+    + as_json(f"{time}0000", "task-clock", "msec", lead)
+    + as_json("<not counted>", "pmu/event=3,edge=1/", lead=lead)
+    for cycles, time, lead in [
+        (3000000, 1000.25, '"interval" : 1.000100000, "cpu" : "0", '),
+        (123, 250.25, '"interval" : 2.000200000, "cpu" : "1", '),
+        (3000123, 1250.55, '"cpu" : "0", '),  # --summary
+    ]
+)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        JSON,
+        JSON.replace(".", ","),
+        JSON.replace("}\n", ", \n"),
+        json.dumps([json.loads(line) for line in JSON.splitlines()], indent=2),
+    ],
+    ids=["plain", "decimal commas", "no closing brace", "indented"],
+)
+def test_json_lines(saved, text):
+    assert sums(saved(text)) == SUMS
+    row = read_perf_stat(saved(text)).counters[3]
+    assert (row.time_s, row.scope, row.spread_pct, row.running_pct) == (2.0002, "CPU1", 0.92, 29.45)
+
+
+def test_a_cut_json_line_is_named(saved):
+    assert "line 1 " in refusal(sums, saved(JSON[:70]))
+
+
+STAMPS = [
+    "[2025-01-02 03:04:05.{:03}] ",
+    "[{:5}.123456] ",
+    "<6>[{:5}.123456] ",
+    "[Thu Jan 02 03:04:05.{:03} 2025] ",
+    "2025-01-02T03:04:05.{:07}Z ",
+    "build\tRun perf\t2025-01-02T03:04:05.{:07}Z ",
+    "2025-01-02T03:04:05.{:06}Z 01E ",
+    "2025-01-02 03:04:05,{:03} - INFO - ",
+    "Jan  2 03:04:{:02} board sh[412]: ",
+    "Jan 02 03:04:{:02} ",
+    "03:04:05.{:03} -> ",
+    "1735787045.{:06} ",
+]
+
+
+def stamped(text, stamp):
+    return "".join(f"{stamp.format(n)}{line}\n" for n, line in enumerate(text.split("\n")))
+
+
+@pytest.mark.parametrize("stamp", STAMPS)
+def test_every_layout_reads_the_same_in_a_console_log(saved, stamp):
+    layouts = [text for name, text in LAYOUTS.items() if "spreadsheet" not in name]
+    for text in *layouts, JSON:
+        assert is_perf_stat(stamped(text, stamp).encode())
+        assert sums(saved(stamped(text, stamp))) == SUMS, text
+
+
+def test_whatever_precedes_the_title_precedes_the_rows(saved):
+    assert sums(saved(stamped(LAYOUTS["text"], "victim-1  | #{} "))) == SUMS
+
+
+def test_a_kernel_message_among_the_rows_is_no_counter(saved):
+    text = f"{TITLE}  70  cycles\n[   12.345678] 5 callbacks suppressed\n"
+    assert sums(saved(text)) == {"cycles": 70}

@@ -142,3 +142,17 @@ def test_oversized_files_are_refused(saved, start, limit):
     path = saved(start)
     os.truncate(path, limit + 1)
     assert f"{limit // files.MIB} MiB" in refusal(open_dump, path)
+
+
+@pytest.mark.parametrize(
+    ("start", "words"),
+    [
+        (bytes(7) + b"\x01\x49" + bytes(400), "FST waveform; convert it to VCD"),
+        (b"\xfe" + bytes(16) + b"\x1f\x8b\x08", "fst2vcd"),
+        (b"GHDLwave\n\x10", "--vcd"),
+        (b"\x1f\x8b\x08", "gunzip"),
+        (b"PERFILE2", "perf stat -o"),
+    ],
+)
+def test_other_formats_are_named_with_the_cure(saved, start, words):
+    assert words in refusal(open_dump, saved(start))

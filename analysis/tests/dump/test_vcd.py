@@ -110,3 +110,41 @@ def test_the_end_is_the_last_word_that_is_a_time(saved, rewrite):
 def test_a_change_counts_without_a_line_end_after_it(saved):
     capture = read_capture(saved(ila_export({3: {"m_rvalid": 1}}).rstrip()))
     assert capture.signal("rvalid").tolist() == [0, 0, 0, 1]
+
+
+@pytest.mark.parametrize(
+    ("declared", "change", "value"),
+    [
+        ("real 1", "sIDLE ~", "IDLE"),
+        ("string 0", "sIDLE ~", "IDLE"),
+        ("reg 8", "sIDLE ~", "IDLE"),
+        ("real 64", "r1.5 ~", 1.5),
+        ("reg 4", "b01HL ~", 6),
+        ("reg 4", "bUU01 ~", None),
+    ],
+)
+def test_values_that_are_not_plain_bits(saved, declared, change, value):
+    text = simulation(clk=5).replace("$upscope", f"$var {declared} ~ state $end $upscope")
+    path = saved(text.replace("#5\n", f"#5\n{change}\n"))
+    assert only_interface(path).reads.latency.tolist() == [3]
+    assert read_capture(path).signal("state").tolist()[-1] == value
+
+
+@pytest.mark.parametrize(("high", "low"), [("H#", "L#"), ("strue #", "sfalse #")])
+def test_a_valid_may_be_a_weak_level_or_a_boolean(saved, high, low):
+    text = simulation(clk=5).replace("x#\n", "").replace("1#", high).replace("0#", low)
+    assert only_interface(saved(text)).reads.latency.tolist() == [3]
+
+
+def test_a_vector_declared_bit_by_bit_is_one_probe(saved):
+    bits = {"clk": 1, "a [2]": 1, "a [1]": 1, "a [0]": 1}
+    text = vcd(bits, {0: dict(zip(bits, [0, 1, 1, 0], strict=True)), 5: {"clk": 1}})
+    assert read_capture(saved(text)).signal("a[2:0]").tolist() == [6]
+
+
+def test_nothing_pairs_across_a_stretch_that_was_not_dumped(saved):
+    text = simulation(clk=5).replace(
+        "#35\n", "#32\n$dumpoff\nx&\n$end\n#33\n$dumpon\n0&\n$end\n#35\n"
+    )
+    reads = only_interface(saved(text)).reads
+    assert (len(reads), reads.cut_at_start, reads.cut_at_end) == (0, 1, 1)

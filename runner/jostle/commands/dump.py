@@ -13,7 +13,8 @@ def dump(
     file: Annotated[
         Path,
         typer.Argument(
-            metavar="FILE", help="An ILA CSV, .ila archive, VCD, UART log or perf stat output."
+            metavar="FILE",
+            help="An ILA CSV, .ila archive, VCD, UART log, or output of perf stat or cyclictest.",
         ),
     ],
     clock: Annotated[
@@ -42,8 +43,19 @@ def dump(
         str | None,
         typer.Option(metavar="NAME", help="The signal on whose rising edges a VCD is sampled."),
     ] = None,
+    assume_idle: Annotated[
+        bool,
+        typer.Option(
+            "--assume-idle",
+            help="No more was outstanding at a window's start than its responses show.",
+        ),
+    ] = False,
+    unit: Annotated[
+        str | None,
+        typer.Option(metavar="us|ns", help="cyclictest's unit, if it cannot be told."),
+    ] = None,
 ) -> None:
-    """Turn a capture, a UART log or perf stat output into latency and throughput tables."""
+    """Turn a capture, a UART log, or output of perf stat or cyclictest into tables and plots."""
     from rich.console import Console
 
     from jostle_analysis.dump import open_dump, print_report, save_report
@@ -60,6 +72,8 @@ def dump(
         radix=radix or (),
         thousands=thousands,
         sample=sample,
+        assume_idle=assume_idle,
+        unit=unit,
     )
     if as_json:
         typer.echo(json.dumps(report.as_json()))

@@ -1,0 +1,60 @@
+"""Whole files in the shapes that other tools write, through the report that `dump` prints."""
+
+from pathlib import Path
+
+import pytest
+
+from jostle_analysis.dump import open_dump, save_report
+
+INPUTS = Path(__file__).with_name("inputs")
+
+
+def facts(name):
+    return open_dump(INPUTS / name).as_json()
+
+
+@pytest.mark.parametrize(
+    ("name", "samples", "reads", "writes"),
+    [
+        ("same-cycle.vcd", 24, [0, 0, 0, 0], []),
+        ("struct-probes.csv", 24, [6, 4], []),
+        ("split-names.csv", 24, [5, 7], []),
+        ("text-signal.vcd", 24, [3, 5], []),
+        ("note-row.csv", 8, [], [3]),
+    ],
+)
+def test_captures(name, samples, reads, writes):
+    (bus,) = facts(name)["axi"]
+    assert facts(name)["samples"] == samples
+    assert (bus["read_latency_cycles"], bus["write_latency_cycles"]) == (reads, writes)
+
+
+@pytest.mark.parametrize(
+    ("name", "totals"),
+    [
+        ("perf-space.txt", {"page-faults": 5500, "context-switches": 100}),
+        ("perf-stamped.txt", {"cycles": 9000000, "l2d_cache_refill": 41000}),
+        ("perf-json.txt", {"cycles": 6000000, "l3d_cache": None}),
+    ],
+)
+def test_perf(name, totals):
+    assert facts(name)["totals"] == totals
+
+
+def test_cyclictest():
+    latency = facts("cyclictest.txt")["latency"]
+    found = [latency[key] for key in ("count", "min", "median", "p99", "max", "unit")]
+    assert found == [100, 10, 10, 11, 40, "us"]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("name", ["same-cycle.vcd", "perf-json.txt", "cyclictest.txt"])
+def test_plots_cause_no_warning(tmp_path, name):
+    save_report(open_dump(INPUTS / name), tmp_path)
+    assert list(tmp_path.glob("*.png"))
+
+
+def test_what_a_library_logs_does_not_reach_the_user(jostle, monkeypatch):
+    monkeypatch.setenv("MPLCONFIGDIR", str(INPUTS / "cyclictest.txt" / "no folder"))
+    _, errors = jostle.streams("dump", INPUTS / "cyclictest.txt", "--out=plots")
+    assert errors == "Wrote histogram, cyclictest1-latency to plots\n"
