@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
@@ -60,6 +61,7 @@ def read_ila_csv(source: str, data: Path | bytes, head: bytes, radix: Sequence[s
     if ASCII in layout.radices:
         # Vivado puts a character in quotes, and does not double it if it is a quote itself.
         data = _BARE_QUOTE.sub(b'""""', data.read_bytes() if isinstance(data, Path) else data)
+    data = _without_lone_quotes(data, layout.line_end.encode())
     table = _read_table(source, data, layout, counters={in_buffer, in_window})
 
     def probe(index: int) -> Probe:
@@ -137,6 +139,21 @@ def _width(name: str) -> int:
     return abs(int(bits[1]) - int(bits[2])) + 1 if bits and bits[2] else 1
 
 
+def _without_lone_quotes(data: Path | bytes, line_end: bytes) -> Path | bytes:
+    """A quote with no partner, as in a note of `3" board`, would join the rows after it."""
+    others = bytes(set(range(256)) - {*b'"', *line_end})
+    with data.open("rb") if isinstance(data, Path) else BytesIO(data) as file:
+        chunks = iter(lambda: file.read(HEAD_BYTES), b"")
+        marks = b"".join(c.translate(None, others) if b'"' in c else line_end for c in chunks)
+        if b'"' not in marks.replace(b'""', b""):
+            return data
+        file.seek(0)
+        lines = file.read().split(line_end)
+    return line_end.join(
+        line.replace(b'"', b"") if line.count(b'"') % 2 else line for line in lines
+    )
+
+
 def _read_table(
     source: str, data: Path | bytes, layout: _Layout, counters: set[int]
 ) -> pl.DataFrame:
@@ -182,7 +199,7 @@ def _read_table(
             markers = pl.col([str(index) for index in _marker_columns(layout.names)])
             numbered = markers.cast(pl.String).str.contains(_SAMPLE_NUMBER.pattern)
             table = whole.with_columns(texts.get_columns()).filter(pl.any_horizontal(numbered))
-    except pl.exceptions.PolarsError as error:
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
         raise _malformed(source, error) from error
 
     last_column = table[str(max(index for index, name in enumerate(layout.names) if name))]

@@ -210,3 +210,13 @@ def test_a_sample_that_lost_its_numbers_is_no_note(saved, at):
 
 def test_a_column_of_fractions_is_text(saved):
     assert column(saved, "volts", ["1.25", "2"], "HEX") == ["1.25", "2"]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("note", ['the 3" board', '"see below'])
+@pytest.mark.parametrize("at", [2, 7, 13])
+def test_a_quote_without_its_partner_loses_no_row(saved, capfd, note, at):
+    rows = [[*row, ""] for row in ila_rows(channel("ar", 12, 1) | channel("r", 12, 11))]
+    rows[at][-1] = note
+    assert only_interface(saved(as_csv(rows))).reads.latency.tolist() == [10]
+    assert capfd.readouterr() == ("", "")
