@@ -2,7 +2,9 @@
 
 import csv
 import re
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
@@ -62,7 +64,8 @@ def read_ila_csv(source: str, data: Path | bytes, head: bytes, radix: Sequence[s
         # Vivado puts a character in quotes, and does not double it if it is a quote itself.
         data = _BARE_QUOTE.sub(b'""""', data.read_bytes() if isinstance(data, Path) else data)
     data = _without_lone_quotes(data, layout.line_end.encode())
-    table = _read_table(source, data, layout, counters={in_buffer, in_window})
+    with _refusing_joined_rows(source):
+        table = _read_table(source, data, layout, counters={in_buffer, in_window})
 
     def probe(index: int) -> Probe:
         return _probe(source, layout, index, table[str(index)], radix)
@@ -119,6 +122,10 @@ def _find_layout(source: str, head: bytes) -> _Layout:
                 row.insert(names.index("GAP"), "")  # ChipScoPy gives that column no radix
             radices = (row + radices)[: len(names)]
         elif any(_SAMPLE_NUMBER.match(row[at]) for at in markers if at < len(row)):
+            # Polars wants as many columns as the first row has, with or without a title.
+            while len(names) > len(row) and not names[-1]:
+                names.pop()
+            names += [""] * (len(row) - len(names))
             break
         first_data += 1
     if first_data > header + _MOST_ROWS_OF_NOTES:
@@ -152,6 +159,16 @@ def _without_lone_quotes(data: Path | bytes, line_end: bytes) -> Path | bytes:
     return line_end.join(
         line.replace(b'"', b"") if line.count(b'"') % 2 else line for line in lines
     )
+
+
+@contextmanager
+def _refusing_joined_rows(source: str) -> Iterator[None]:
+    """Polars only warns if quotes within a cell have cost it rows."""
+    with warnings.catch_warnings(record=True) as warned:
+        warnings.filterwarnings("always", "CSV malformed")
+        yield
+    if any("CSV malformed" in str(warning.message) for warning in warned):
+        raise InputError(f"{source} has quotes in the middle of a cell; remove them")
 
 
 def _read_table(

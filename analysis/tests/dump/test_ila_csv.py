@@ -104,6 +104,8 @@ RESAVED = {
     "empty rows": lambda rows: as_csv([*rows[:2], [], *rows[2:5], [""] * 9, *rows[5:], [], []]),
     "all quoted": lambda rows: as_csv([[f'"{cell}"' for cell in row] for row in unquoted(rows)]),
     "margins": lambda rows: as_csv([["", *row, "", ""] for row in rows]),
+    "untitled columns": lambda rows: as_csv([*rows[:2], *([*row, "7", "x"] for row in rows[2:])]),
+    "wide header": lambda rows: as_csv([[*rows[0], "", ""], *rows[1:]]),
     "reordered": lambda rows: as_csv([row[::-1] for row in rows]),
     "no leading zeros": lambda rows: as_csv(stripped_of_zeros(rows)),
     "hex as exponent": lambda rows: as_csv(rows).replace("00001e10", "1.00E+10"),
@@ -220,3 +222,11 @@ def test_a_quote_without_its_partner_loses_no_row(saved, capfd, note, at):
     rows[at][-1] = note
     assert only_interface(saved(as_csv(rows))).reads.latency.tolist() == [10]
     assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.filterwarnings("error")
+def test_quotes_that_would_cost_rows_are_refused(saved):
+    rows = [[*row, "", ""] for row in ila_rows(channel("ar", 12, 1) | channel("r", 12, 11))]
+    rows[7][:2] = '5"', '"5'
+    rows[7][-2] = '"a"'
+    assert "quotes in the middle" in refusal(read_capture, saved(as_csv(rows)))
