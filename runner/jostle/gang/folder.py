@@ -14,6 +14,7 @@ from jostle.gang.file import GangFile, Source, Study
 from jostle.gang.plan import Expander, LackingError, Plan, make_plan
 from jostle.gang.supervise import supervise
 from jostle.run import Progress
+from jostle.workloads import read_workload
 from jostle_analysis.errors import InputError
 from jostle_analysis.files import write_atomically
 from jostle_analysis.gangs.cases import DNN, DOS, NOT_RUN, REFERENCE, Case, study_cases
@@ -56,6 +57,10 @@ def _claimed(source: Source, folder: Path) -> AbstractContextManager[None]:
         GANG: file.model_dump(mode="json", exclude={"full"}),
         "board": source.board_keys,
     }
+    kinds = (each.kind for each in file.best_effort.values() if each.kind)
+    own = (read_workload(source.path.parent / kind) for kind in kinds if kind.endswith(".c"))
+    if signatures := {each.path.name: f"{each.signature:08x}" for each in own}:
+        manifest["images"] = signatures  # so that a folder never mixes two versions of one
     check_folder(folder, manifest)
     provenance = provenance_of({"Linux": platform.release()}, source.overrides)
     return claim_folder(folder, manifest, provenance | {"load": os.getloadavg()[0]})

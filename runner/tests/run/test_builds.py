@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from types import SimpleNamespace
 
 import pytest
 
@@ -10,11 +11,15 @@ from jostle.backends.virtual import VirtualBackend
 from jostle.build.cmake import run_build
 from jostle.build.images import build_folder_of
 from jostle.build.pinning import same_sources
+from jostle.calibration.calibrate import _check_unchanged
+from jostle.gang.file import read_gang_file
+from jostle.gang.folder import _claimed
 from jostle.request import Choices, request_experiment
 from jostle.run import build_tasks
-from jostle.workloads import read_workload
-from jostle_analysis.errors import JostleError
+from jostle.workloads import built_in_workloads, read_workload
+from jostle_analysis.errors import InputError, JostleError
 from jostle_analysis.records import parse_log
+from jostle_analysis.result import Result
 
 AWKWARD = "$(a) ${b};c|d \"e\" 'f' #g [h] \\i =j,k:l&*\u00e9\n"
 VICTIM = """/* jostle
@@ -153,3 +158,25 @@ def test_the_signature_covers_a_header_however_it_is_included(tmp_path, includin
     assert workload.is_current()
     save(tmp_path / "c.h", "2")
     assert not workload.is_current()
+
+
+def test_calibration_refuses_a_workload_that_has_changed(tmp_path):
+    save(tmp_path / "mine.c", VICTIM)
+    workload = read_workload(tmp_path / "mine.c")
+    job = SimpleNamespace(instance=SimpleNamespace(workload=workload))
+    targets = [SimpleNamespace(point=SimpleNamespace(jobs=[job]))]
+    for signature in {}, {"mine": f"{workload.signature:08x}"}:
+        _check_unchanged(Result(tmp_path, {"workloads": signature}, {}), targets)
+    with pytest.raises(InputError, match="has changed since the run"):
+        _check_unchanged(Result(tmp_path, {"workloads": {"mine": "00000000"}}, {}), targets)
+
+
+def test_a_gang_folder_does_not_resume_with_an_edited_stressor(tmp_path):
+    save(tmp_path / "mine.c", built_in_workloads()["bandwidth"].source + '#include "mine.h"')
+    tasks = 'tasks.a = { cores = [0], priority = 1, command = "true" }\n'
+    save(tmp_path / "g.toml", tasks + 'best_effort.b = { cores = [0], kind = "mine.c" }')
+    source = read_gang_file(str(tmp_path / "g.toml"))
+    with _claimed(source, tmp_path / "out"):
+        save(tmp_path / "mine.h", "#define MORE")
+    with pytest.raises(InputError, match=r"another mine\.c"):
+        _claimed(source, tmp_path / "out")
