@@ -13,6 +13,7 @@ from jostle.build.firmware import build_firmware
 from jostle.build.images import build_folder_of
 from jostle.request import read_draft
 from jostle.sources import ROOT
+from jostle_analysis.flows import BUILT_IN_OVERHEADS, FlowSet, read_overheads, shared_terms
 from jostle_analysis.result import load_result
 from jostle_analysis.wording import place_in_words
 
@@ -114,6 +115,13 @@ def test_every_way_of_copying_delivers(run, settings, where):
 def test_one_file_is_analysed_with_our_overheads_and_then_run(run, jostle, tmp_path):
     settings = {"vm.packets": 10, "victim.probes": 10}
     jostle("run", "broker-overheads", "--out", "ours", set=settings)
+    ours, built_in = (
+        shared_terms(FlowSet((), 3, 1, overheads=each))
+        for each in (read_overheads(tmp_path / "ours"), BUILT_IN_OVERHEADS)
+    )
+    assert built_in.send_min <= ours.send_min <= ours.send_max <= built_in.send_max
+    assert ours.dma <= built_in.dma
+    assert ours.receive <= built_in.receive
     (tmp_path / "flows.toml").write_text(
         'vms = 3\ndma_bandwidth = "148MB/s"\noverheads = "ours"\ncontrol_packets = true\n[[flow]]\n'
         'name = "x"\nsender = 2\nreceiver = 1\nsize = "5000B"\nperiod = "80us"\ndeadline = "200us"'
