@@ -87,9 +87,12 @@ def latencies(result: ExperimentResult) -> Conclusions:
     ]
     overheads = promised[0][1]["overheads"]
     if refused:
+        counts_answers = result.setting(promised[0][0], "flows.control_packets")
+        given = "" if counts_answers else ", given control_packets = true"
         answer.append(
             f"With {overheads} overheads the analysis does not admit {refused} of the "
-            f"{len(promised)} points' flows, and promises nothing there; jostle flows says why."
+            f"{len(promised)} points' flows, and promises nothing there; "
+            f"jostle flows says why{given}."
         )
     worst = max(outcomes, key=lambda each: each.share_of("bound_ns"))
     if tightest := worst.share_of("bound_ns"):
