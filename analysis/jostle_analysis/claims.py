@@ -227,7 +227,8 @@ class _Values:
 
 
 def _statistics(name: str, metric: Metric) -> _Fields:
-    return _Fields(asdict(metric.statistics) | {"samples": metric.samples}, f"{name} has no")
+    more = {"samples": metric.samples, "ci95": metric.least_spread}
+    return _Fields(asdict(metric.statistics) | more, f"{name} has no")
 
 
 def _sample_at(series: _Fields, index: _Fields, wanted: float) -> float:

@@ -17,7 +17,8 @@ MANIFEST_KEYS = {
     "on": "The back end",
     "hypervisor": "The guests' host",
     "seed": "The run's. Each point's derives from it",
-    "experiments": "Each with its resolved keys, its board, and its points with their jobs' places",
+    "experiments": "Each with its resolved keys, its board, and its points with their seeds and "
+    "their jobs' places",
     "papers": "Those that are reproduced, with their claims",
     "images": "Hashes of the firmware, the hypervisor and the virtual board's sources",
     "workloads": "A checksum of each of your own workloads, with the files that it includes",
@@ -35,7 +36,8 @@ SUMMARY_COLUMNS = {
     "count": "Samples",
     "mean": "Arithmetic",
     "stdev": "Of the samples",
-    "ci95": "Half the width of the mean's 95% interval, from 16 batch means or from the rounds",
+    "ci95": "Half the width of the mean's 95% interval, from the repeats or the rounds; empty if "
+    "there was only one",
     "min": "The least sample",
     "median": "A sample, never interpolated",
     "p99": "Likewise",
@@ -64,6 +66,7 @@ METRICS = {
     "latency_outside_refresh": "The samples that no DRAM refresh can have delayed. Refreshes are "
     "found by their rhythm in the samples, so it is absent from a run too short to show one",
     "slowdown": "The mean latency over the solo control's",
+    "slowdown_*": "The ends of its 95% interval, `low` and `high`",
     "throughput": "All payloads over the time with a timed transaction in flight. With one at a "
     "time, that is the payload over the mean latency",
     "sustained_throughput": "All payloads over the elapsed time, with gaps and the other half of "
@@ -74,6 +77,7 @@ METRICS = {
     "smmu_*": "The SMMU's counts for the victim's stream",
     "*.rate": "A stressor's progress in a second, while the victim measured",
     "*.bandwidth": "The same in bytes",
+    "*.long_pause": "A stressor's longest pause, if that recurs and is over a quarter of a repeat",
     "*llc_bandwidth": "By a core's counters: L1 refills, as cache lines in a second",
     "*dram_bandwidth": "Likewise, all reads and writes beyond the L2",
     "*l1_refills": "Of each core whose job uses no DMA",

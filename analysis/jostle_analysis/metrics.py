@@ -7,6 +7,7 @@ Whatever else a job reports becomes a metric as it stands.
 """
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -21,6 +22,9 @@ from jostle_analysis.traffic import RAW_VALUES, traffic_of
 
 VICTIM = "victim"
 PARTNER = "partner"
+BRIDGE_FAULTS = "leaks", "false_blocks", "wrong_logs", "wrong_verdicts"
+FAULTS = "deadline_misses", "skipped_releases", "late_packets", *BRIDGE_FAULTS
+"""The counts of things that should not happen."""
 
 _CONSUMED_VALUES = {
     "clock_hz",
@@ -36,15 +40,24 @@ _CONSUMED_VALUES = {
 class Metric:
     unit: str
     samples: Floats
-    by_round: Floats | None = None
-    """The mean of each round, where there were rounds. The interval is then theirs."""
+    draws: tuple[Floats, ...] = ()
+    """The samples of each repeat or round. Only those are independent of each other."""
+
+    @cached_property
+    def draw_means(self) -> Floats | None:
+        """None if there are too few to show a spread."""
+        return np.array([each.mean() for each in self.draws]) if len(self.draws) > 1 else None
 
     @cached_property
     def statistics(self) -> Statistics:
-        whole = describe(self.samples)
-        if self.by_round is None or len(self.by_round) < 2:
-            return whole
-        return replace(whole, ci95=half_interval(self.by_round))
+        ci95 = None if self.draw_means is None else half_interval(self.draw_means)
+        return replace(describe(self.samples), ci95=ci95)
+
+    @cached_property
+    def least_spread(self) -> float:
+        """`ci95`, or for a single draw the spread within it. A smaller change shows nothing."""
+        ci95 = self.statistics.ci95
+        return (describe(self.samples).ci95 or 0) if ci95 is None else ci95
 
     @property
     def mean(self) -> float:
@@ -53,6 +66,11 @@ class Metric:
 
 def metric(unit: str, samples: ArrayLike) -> Metric:
     return Metric(unit, np.atleast_1d(np.asarray(samples, dtype=np.float64)))
+
+
+def pooled(draws: Sequence[Metric]) -> Metric:
+    samples = tuple(each.samples for each in draws)
+    return Metric(draws[0].unit, np.concatenate(samples), samples)
 
 
 def point_metrics(
@@ -75,14 +93,7 @@ def pooled_metrics(point: PointDump, line: int, of_control: bool) -> dict[str, M
             }
             for name, part in _of_jobs(replace(point, jobs=jobs), None, line).items():
                 parts[name].append(part)
-    return {
-        name: Metric(
-            each[0].unit,
-            np.concatenate([part.samples for part in each]),
-            np.array([part.samples.mean() for part in each]),
-        )
-        for name, each in parts.items()
-    }
+    return {name: pooled(each) for name, each in parts.items()}
 
 
 def _of_jobs(point: PointDump, refresh: Refresh | None, line: int) -> dict[str, Metric]:

@@ -52,8 +52,10 @@ def packet_metrics(
     own, latencies, late = {}, [], 0
     for flow, (sent, received) in zip(flows, ends, strict=True):
         latencies.append(_between(sent, received) * tick)
-        late += int((latencies[-1] > flow["deadline_ns"]).sum())
+        own_late = int((latencies[-1] > flow["deadline_ns"]).sum())
+        late += own_late
         own[flow_key(flow["name"], "latency")] = metric("ns", latencies[-1])
+        own[flow_key(flow["name"], "late_packets")] = metric("", own_late)
         if len(sent) > 1:
             spacing = np.diff(sent) % _WRAP * tick
             own[flow_key(flow["name"], "spacing")] = metric("ns", spacing)

@@ -10,14 +10,15 @@ from pathlib import Path
 from typing import Any
 
 from jostle_analysis.errors import InputError
-from jostle_analysis.metrics import Metric, metric, point_metrics, pooled_metrics
+from jostle_analysis.metrics import VICTIM, Metric, metric, point_metrics, pooled_metrics
+from jostle_analysis.migrations import FORMAT, migrate
 from jostle_analysis.packets import lost_packets, packet_metrics
-from jostle_analysis.records import PointDump, read_log
+from jostle_analysis.records import R5_LEVEL, PointDump, core_name, read_log
 from jostle_analysis.refresh import Refresh
-from jostle_analysis.statistics import Ratio, paired_ratio
+from jostle_analysis.repeats import combined, repeats_in, void_of
+from jostle_analysis.statistics import Ratio, paired_ratio, unpaired_ratio
 from jostle_analysis.units import parse_quantity
 
-FORMAT = 1
 MANIFEST = "manifest.json"
 LOG = "log"
 LOST = "failed.txt"
@@ -61,6 +62,8 @@ _MAX_MANIFEST_BYTES = 64 * 2**20
 _RUN_KEYS = "on", "seed", "papers", "images", "created", "tools", "overrides"
 _CLOCK_TOLERANCE = 0.02
 _RESUME = "repeat the run's command to resume"
+_TIMED_OUT = "ran out of time; raise the experiment's timeout"
+_STUCK = "stuck long after the point's timeout"
 
 Table = dict[str, Any]
 
@@ -98,6 +101,22 @@ class Point:
     """The core and the DMA master of each, by its label. Older folders lack them."""
     board: str | None = None
     """Which board ran it, on hardware: a lab's name for it, or its port."""
+    slowdown_interval: Ratio | None = None
+    """None if it or its control ran only once."""
+
+    @property
+    def is_missing(self) -> bool:
+        """Whether it is void because it has not run to its end, or its log is damaged."""
+        return (self.void or "").endswith(_RESUME)
+
+    @property
+    def victim_timed_out(self) -> bool:
+        """Whether it is void because the victim did not finish, which is the worst result."""
+        void = self.void or ""
+        if _STUCK not in void:
+            return _TIMED_OUT in void
+        core = self.jobs.get(VICTIM, {}).get("core", 0)
+        return any(f": {core_name(core, level)} at " in void for level in (1, R5_LEVEL))
 
     @property
     def slowdown(self) -> float:
@@ -114,7 +133,7 @@ class Point:
         """Against the control that took turns with it, if one did."""
         if "latency" not in self.metrics or "latency" not in self.control:
             return None
-        trials, controls = self.metrics["latency"].by_round, self.control["latency"].by_round
+        trials, controls = self.metrics["latency"].draw_means, self.control["latency"].draw_means
         if trials is None or controls is None or not (trials.all() and controls.all()):
             return None
         return paired_ratio(trials, controls)
@@ -159,6 +178,11 @@ class ExperimentResult:
     def contended(self) -> list[Point]:
         """The points with stressors that have a slowdown."""
         return [point for point in self.having("slowdown") if point.scenario != SOLO]
+
+    def timed_out(self) -> list[Point]:
+        """The points whose stressors kept the victim from finishing."""
+        late = (point for point in self.points if point.victim_timed_out)
+        return [point for point in late if not self.control_of(point).void]
 
     def setting(self, point: Point, key: str) -> Any:
         """A dotted experiment key, or a board key under `board.`. None if there is no such key."""
@@ -232,9 +256,12 @@ def read_manifest(folder: Path) -> Table:
         version = int(manifest["format"])
     except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
         raise InputError(f"{path} is damaged or not Jostle's; {START_AFRESH}") from None
-    if version != FORMAT:
+    if not 1 <= version <= FORMAT:
         raise InputError(f"{path} has format {version}, not {FORMAT}; upgrade Jostle")
-    return manifest
+    try:
+        return migrate(manifest, version)
+    except (KeyError, TypeError, AttributeError) as error:
+        raise InputError(f"{path} lacks {error}; {START_AFRESH}") from None
 
 
 def load_result(folder: Path) -> Result:
@@ -277,19 +304,24 @@ def _load_experiment(folder: Path, name: str, label: str, entry: Table) -> Exper
             jobs=listed.get("jobs", {}),
             board=board_of(folder, name, number),
         )
-        dump = _read_dump(raw_path(folder, name, number, LOG), number, point.seed)
-        line = parse_quantity(result.setting(point, "board.cache.line") or "64B", "size")
-        metrics = point_metrics(dump, _refresh(result, point), line)
-        void = dump.void or _clock_problem(result, point, metrics)
-        void = void or (lost_packets(metrics, point.promise) if point.promise else None)
-        if not void and point.promise:
-            metrics = packet_metrics(metrics, point.promise, dump.timer_hertz)
-        if not void:
-            point = replace(point, metrics=metrics, control=pooled_metrics(dump, line, True))
-        point = replace(point, void=void, missing=dump.missing, is_skipped=dump.is_skipped)
-        result.points.append(point)
-        _add_slowdown(result, result.points[-1])
+        repeats = _read_repeats(raw_path(folder, name, number, LOG), number, listed["seeds"])
+        result.points.append(_with_metrics(result, point, repeats))
+        result.points[-1] = _with_slowdown(result, result.points[-1])
     return result
+
+
+def _with_metrics(result: ExperimentResult, point: Point, repeats: list[PointDump]) -> Point:
+    last, refresh = repeats[-1], _refresh(result, point)
+    point = replace(point, missing=last.missing, is_skipped=last.is_skipped)
+    line = parse_quantity(result.setting(point, "board.cache.line") or "64B", "size")
+    each = [point_metrics(dump, refresh, line) for dump in repeats]
+    problems = [void_of(repeats), *(_clock_problem(result, point, metrics) for metrics in each)]
+    problems += [lost_packets(metrics, point.promise) for metrics in each if point.promise]
+    if void := next(filter(None, problems), None):
+        return replace(point, void=void)
+    if point.promise:
+        each = [packet_metrics(metrics, point.promise, last.timer_hertz) for metrics in each]
+    return replace(point, metrics=combined(each), control=pooled_metrics(last, line, True))
 
 
 def _load_computed(folder: Path, name: str, entry: Table) -> ExperimentResult:
@@ -309,15 +341,17 @@ def _load_computed(folder: Path, name: str, entry: Table) -> ExperimentResult:
     return ExperimentResult(name, COMPUTED, entry["experiment"], {}, points)
 
 
-def _read_dump(log: Path, number: int, seed: int) -> PointDump:
+def _read_repeats(log: Path, number: int, seeds: list[int]) -> list[PointDump]:
     if not log.exists():
         note = log.with_suffix(f".{LOST}")
         reason = note.read_text(errors="replace").strip() if note.exists() else "it has not run yet"
-        return PointDump(number, seed, 0, void=f"{reason}; {_RESUME}")
-    dump = read_log(log).points.get(number)
-    if dump is None or dump.seed != seed:
-        dump = PointDump(number, seed, 0, void=f"{log.name} does not hold this point")
-    return dump if dump.intact else replace(dump, void=f"{dump.void}; {_RESUME}")
+    elif (repeats := repeats_in(read_log(log), number, seeds)) is None:
+        reason = f"{log.name} does not hold this point"
+    elif repeats[-1].intact:
+        return repeats
+    else:
+        reason = str(repeats[-1].void)
+    return [PointDump(number, seeds[0], 0, void=f"{reason}; {_RESUME}")]
 
 
 def _refresh(result: ExperimentResult, point: Point) -> Refresh | None:
@@ -343,10 +377,15 @@ def _clock_problem(
     return f"the fabric clock ran at {found:.2f} MHz instead of {wanted}"
 
 
-def _add_slowdown(result: ExperimentResult, point: Point) -> None:
-    control = result.control_of(point).metrics.get("latency")
-    if ratio := point.paired_slowdown:
-        for ending, value in ("", ratio.value), ("_low", ratio.low), ("_high", ratio.high):
-            point.metrics[f"slowdown{ending}"] = metric("x solo", value)
-    elif "latency" in point.metrics and control is not None and control.mean > 0:
-        point.metrics["slowdown"] = metric("x solo", point.metrics["latency"].mean / control.mean)
+def _with_slowdown(result: ExperimentResult, point: Point) -> Point:
+    own, control = point.metrics.get("latency"), result.control_of(point).metrics.get("latency")
+    if own is None or control is None or control.mean <= 0:
+        return point
+    ratio, values = point.paired_slowdown, {"slowdown": own.mean / control.mean}
+    trials, controls = own.draw_means, control.draw_means
+    if not ratio and own is not control and trials is not None and controls is not None:
+        ratio = unpaired_ratio(values["slowdown"], trials, controls)
+    if ratio:
+        values = {"slowdown": ratio.value, "slowdown_low": ratio.low, "slowdown_high": ratio.high}
+    slowdowns = {name: metric("x solo", value) for name, value in values.items()}
+    return replace(point, metrics=point.metrics | slowdowns, slowdown_interval=ratio)

@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 
 _BATCHES = 16
-_T_OF_BATCHES = 2.131449545559776  # Student's, for 15 degrees of freedom
 
 
 @dataclass(frozen=True)
@@ -48,15 +47,22 @@ def _confidence(samples: Floats) -> float | None:
 def half_interval(independent: Floats) -> float:
     """Half the width of the 95% interval of their mean, by Student's t."""
     count = len(independent)
-    return float(_students_t(count) * independent.std(ddof=1) / np.sqrt(count))
+    return float(_students_t(count - 1) * independent.std(ddof=1) / np.sqrt(count))
 
 
-def _students_t(count: int) -> float:
-    if count == _BATCHES:
-        return _T_OF_BATCHES
-    from scipy.special import stdtrit  # slow to import, and most runs need no other count
+def half_interval_of_difference(first: Floats, second: Floats) -> float:
+    """The same for the difference between the means of two independent sets, by Welch's t."""
+    variances = np.array([each.var(ddof=1) / len(each) for each in (first, second)])
+    if not variances.any():
+        return 0
+    freedom = variances.sum() ** 2 / (variances**2 / [len(first) - 1, len(second) - 1]).sum()
+    return float(_students_t(freedom) * np.sqrt(variances.sum()))
 
-    return float(stdtrit(count - 1, 0.975))
+
+def _students_t(freedom: float) -> float:
+    from scipy.special import stdtrit  # slow to import
+
+    return float(stdtrit(freedom, 0.975))
 
 
 @dataclass(frozen=True)
@@ -77,3 +83,19 @@ def paired_ratio(trials: Floats, controls: Floats) -> Ratio:
     logarithms = np.log(trials / controls)
     centre, half = logarithms.mean(), half_interval(logarithms)
     return Ratio(*np.exp([centre, centre - half, centre + half]).tolist())
+
+
+def unpaired_ratio(value: float, trials: Floats, controls: Floats) -> Ratio | None:
+    """`value` with the interval that two independent sets of means give it, if none is zero."""
+    if not (trials.all() and controls.all()):
+        return None
+    half = half_interval_of_difference(np.log(trials), np.log(controls))
+    return Ratio(value, value * float(np.exp(-half)), value * float(np.exp(half)))
+
+
+def quantile_bound(samples: Floats, share: float) -> float:
+    """The sample that this quantile stays within with 95% confidence, or else the greatest."""
+    from scipy.special import bdtr  # slow to import
+
+    enough = bdtr(np.arange(len(samples)), len(samples), share) >= 0.95
+    return float(np.sort(samples)[enough.argmax() if enough.any() else -1])

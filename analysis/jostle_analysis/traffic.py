@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from jostle_analysis.records import JobDump
 
 RAW_VALUES = {
-    *("progress", "progress_bytes", "ticks", "cpu_ticks", "observed_ticks"),
+    *("progress", "progress_bytes", "ticks", "cpu_ticks", "observed_ticks", "pause_ticks"),
     *("memguard_events", "memguard_stalled_periods", "memguard_stalled_ticks"),
     *("memguard_ticks", "memguard_bus_accesses"),
 }
@@ -32,6 +32,8 @@ def traffic_of(jobs: Sequence[JobDump], timer_hertz: int, line: int) -> Iterator
         yield "rate", "1/s", [progress]
         if all_have("progress_bytes"):
             yield "bandwidth", "MB/s", [progress * jobs[0].values["progress_bytes"] / 1e6]
+        if paused := [job.values for job in jobs if "pause_ticks" in job.values]:
+            yield "long_pause", "%", [100 * v["pause_ticks"] / v["ticks"] for v in paused]
         if all_have("cpu_ticks"):
             yield "on_cpu", "%", [100 * v.values["cpu_ticks"] / v.values["ticks"] for v in jobs]
     if all_have("observed_ticks"):

@@ -78,7 +78,7 @@ NO_EFFECT = "no effect shown"
 
 def interval_in_words(point: Point) -> str:
     """Of its slowdown, if it has one."""
-    ratio = point.paired_slowdown
+    ratio = point.slowdown_interval
     return f" [95%: {ratio.low:.2f} to {ratio.high:.2f}]" if ratio else ""
 
 

@@ -1,6 +1,7 @@
 /* jostle
 role = "victim"
 summary = "Carries the packets of [flows] between VMs by DMA, earliest deadline first"
+repeats = 1
 
 [parameters]
 master = { type = "master", of = "zdma", default = "lpd-dma", help = "the DMA engine, which must snoop the caches" }

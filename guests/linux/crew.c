@@ -121,12 +121,21 @@ void crew_start(void) {
               "ran out of time before it was warm; it must set job->warm within the timeout");
 }
 
-void crew_run(void) {
+static void note_progress(void) {
     for (unsigned index = 1; index < order.job_count; index++) {
         progress_at_command[index] = crew_progress(index);
     }
+}
+
+void crew_run(void) {
+    note_progress();
     issue(RUN);
     await_all(is_advancing, "made no progress within the timeout");
+}
+
+void crew_check_running(void) {
+    note_progress();
+    await_all(is_advancing, "stopped making progress while the victim was measured");
 }
 
 void crew_rest(void) {

@@ -4,9 +4,10 @@
 #include "process.h"
 
 /* Each of these voids a stressor that has died, or that does not obey before the deadline. */
-void crew_start(void); /* returns once all are warm */
-void crew_run(void);   /* returns once each has been seen to make progress */
-void crew_rest(void);  /* returns once all have stopped */
+void crew_start(void);         /* returns once all are warm */
+void crew_run(void);           /* returns once each has been seen to make progress */
+void crew_check_running(void); /* returns once each has been seen to make more */
+void crew_rest(void);          /* returns once all have stopped */
 
 /* Has each report in turn, and end. */
 void crew_dismiss(void);

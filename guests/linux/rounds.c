@@ -50,6 +50,10 @@ static void measure(bool alone) {
     }
     observer_end();
     process_prioritise(0);
+    if (!alone) {
+        deadline_set(order.timeout_us);
+        crew_check_running();
+    }
 }
 
 static void take_turn(unsigned round, bool alone) {

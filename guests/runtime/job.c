@@ -78,7 +78,8 @@ void job_finish(struct running_job *running, uint64_t timeout_us) {
 
 void job_report_void(const struct running_job *running) {
     if (running->failed) {
-        record("void %u %s %s", running->point, running->plan->label, running->reason);
+        record("void %u %s %s", running->point,
+               running->victim_is_late ? "victim" : running->plan->label, running->reason);
     }
 }
 
@@ -120,15 +121,21 @@ bool job_point_is_void(void) {
 }
 
 void job_check_deadline(struct job *job) {
-    if (deadline_passed()) {
-        if (running_of(job)->plan->role == PLAN_STRESSOR && running_of(job)->is_set_up &&
-            !job->warm) {
-            job_fail(
-                job,
-                "ran out of time before it was warm; it must set job->warm within the timeout");
-        }
+    if (!deadline_passed()) {
+        return;
+    }
+    struct running_job *running = running_of(job);
+    enum plan_role role = running->plan->role;
+    bool is_measuring = TEAM->phase == PHASE_MEASURING || TEAM->phase == PHASE_TIMING;
+    if (role == PLAN_VICTIM || is_measuring) {
+        running->victim_is_late = !running->failed;
         job_fail(job, "ran out of time; raise the experiment's timeout if it was making progress");
     }
+    if (role != PLAN_PARTNER && running->is_set_up && !job->warm) {
+        job_fail(job,
+                 "ran out of time before it was warm; it must set job->warm within the timeout");
+    }
+    job_fail(job, "ran out of time outside the measurement; raise the experiment's timeout");
 }
 
 void *job_memory(struct job *job, size_t size) {

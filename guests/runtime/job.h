@@ -15,6 +15,7 @@ struct running_job {
     bool is_set_up;
     bool is_finishing;
     bool failed;
+    bool victim_is_late; /* the failure is the victim's, though this job noticed it */
     char reason[JOSTLE_MAX_RECORD];
     struct escape escape;
 };

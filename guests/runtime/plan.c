@@ -34,7 +34,7 @@ static bool jobs_are_sound(const struct plan_point *point, unsigned cores) {
         }
         if (job->role == PLAN_VICTIM) {
             victims++;
-        } else if (job->role <= PLAN_PARTNER && !(stressed >> job->core & 1)) {
+        } else if (job->role <= PLAN_VM && !(stressed >> job->core & 1)) {
             stressed |= 1U << job->core;
         } else {
             return false;

@@ -26,7 +26,7 @@ enum plan_flag {
     PLAN_UNTIMED = 1 << 1, /* the cores may take turns, so progress counts from a job's start */
 };
 
-enum plan_role { PLAN_VICTIM, PLAN_STRESSOR, PLAN_PARTNER };
+enum plan_role { PLAN_VICTIM, PLAN_STRESSOR, PLAN_PARTNER, PLAN_VM };
 enum plan_guest { PLAN_BARE_METAL, PLAN_FREERTOS, PLAN_FREERTOS_R5, PLAN_GUESTS };
 
 struct plan_job {

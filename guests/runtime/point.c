@@ -9,6 +9,7 @@
 #include "runtime/interrupts.h"
 #include "runtime/job.h"
 #include "runtime/observer.h"
+#include "runtime/progress.h"
 #include "runtime/relay.h"
 #include "runtime/team.h"
 
@@ -24,9 +25,10 @@ static struct {
     bool counted_as_warm;
     bool is_done;         /* as only a partner can be */
     enum phase opened_in; /* PHASE_WARMING while it is not open */
-    uint64_t progress;
-    uint64_t ticks;
 } window;
+
+/* When the victim starts, once the stressors are warm; zero until they are. */
+static uint64_t starts_at;
 
 static int64_t regulate_masters(const struct plan_point *point) {
     int64_t result = 0;
@@ -100,8 +102,9 @@ static void regulate(const struct plan_point *point, bool on) {
 
 static void set_up(const struct plan_point *point, unsigned partition, bool untimed) {
     victim = stressor = (struct running_job){0};
-    window =
-        (typeof(window)){.opened_in = untimed ? PHASE_OVER : PHASE_WARMING, .ticks = timer_now()};
+    window = (typeof(window)){.opened_in = untimed ? PHASE_OVER : PHASE_WARMING};
+    starts_at = 0;
+    progress_open_window(&stressor.job);
     observer_prepare(&point->cores[partition]);
     for (uint32_t index = 0; index < point->job_count && !TEAM->failed; index++) {
         const struct plan_job *plan = &point->jobs[index];
@@ -132,10 +135,10 @@ static enum step step_stressor(void) {
     if (phase > window.opened_in && phase != PHASE_OVER) {
         window.opened_in = phase;
         observer_begin();
-        window.progress = stressor.job.progress;
-        window.ticks = timer_now();
+        progress_open_window(&stressor.job);
     }
     enum step step = job_step(&stressor);
+    progress_note_step(&stressor.job, step);
     if (step == STEP_DONE) {
         job_void(&stressor, "stopped before the victim was done");
     } else if (stressor.job.warm && !window.counted_as_warm) {
@@ -145,10 +148,30 @@ static enum step step_stressor(void) {
     return step;
 }
 
-static enum step step_victim(unsigned stressors) {
+static uint64_t period_ticks(const struct plan_core *core) {
+    return core->budget != 0 ? ticks_in(core->period_ns * 1000ULL) : 0;
+}
+
+/* By the seed, so that repeats meet MemGuard's periods at different phases. */
+static uint64_t start_delay(const struct plan_point *point) {
+    uint64_t longest = 0;
+    for (unsigned core = 0; core < BOARD_CORES; core++) {
+        uint64_t period = period_ticks(&point->cores[core]);
+        longest = period > longest ? period : longest;
+    }
+    return longest * (point->seed & 0xFFFF) >> 16;
+}
+
+static enum step step_victim(const struct plan_point *point) {
     if (TEAM->phase == PHASE_WARMING) {
-        if (TEAM->warm_stressors < stressors) {
+        if (TEAM->warm_stressors < point->job_count - 1) {
             return STEP_WAITING;
+        }
+        if (starts_at == 0) {
+            starts_at = timer_now() + start_delay(point);
+        }
+        if (timer_now() < starts_at) {
+            return STEP_BUSY;
         }
         team_announce(PHASE_MEASURING);
         observer_begin();
@@ -161,7 +184,10 @@ static void run_jobs(const struct plan_point *point) {
     observer_begin(); /* again when the measurement starts, unless the point is untimed */
     while (TEAM->phase != PHASE_OVER && !TEAM->failed) {
         enum step stress = stressor.plan != NULL ? step_stressor() : STEP_WAITING;
-        enum step measure = victim.plan != NULL ? step_victim(point->job_count - 1) : STEP_WAITING;
+        enum step measure = victim.plan != NULL ? step_victim(point) : STEP_WAITING;
+        if (measure == STEP_BUSY) {
+            progress_note_victim_step();
+        }
         if (stress == STEP_DONE || measure == STEP_DONE) {
             team_announce(PHASE_OVER);
         } else if (stress == STEP_WAITING && measure == STEP_WAITING) {
@@ -169,19 +195,20 @@ static void run_jobs(const struct plan_point *point) {
         }
     }
     guest_end_steps();
-    window.progress =
-        window.opened_in != PHASE_WARMING ? stressor.job.progress - window.progress : 0;
-    window.ticks = ticks_since(window.ticks);
+    if (window.opened_in == PHASE_WARMING) { /* one step outlasted the whole measurement */
+        progress_open_window(&stressor.job);
+    }
+    progress_close_window(&stressor.job);
     observer_end();
 }
 
-static void report_progress(void) {
-    if (window.progress == 0) {
-        job_void(&stressor, "made no progress while the victim was measured");
-    } else {
-        job_report(&stressor.job, "progress", window.progress);
-        job_report(&stressor.job, "ticks", window.ticks);
+static void check_progress(const struct plan_point *point, unsigned partition, bool untimed) {
+    if (stressor.plan == NULL || stressor.plan->role != PLAN_STRESSOR || TEAM->failed) {
+        return;
     }
+    /* A budget holds a core for the rest of a period, and an overrun for the next one too. */
+    uint64_t held = partition < BOARD_CORES ? 2 * period_ticks(&point->cores[partition]) : 0;
+    progress_check(&stressor, point->timeout_us, untimed ? UINT64_MAX : held);
 }
 
 static void report_core(struct running_job *running) {
@@ -195,8 +222,8 @@ static void report_core(struct running_job *running) {
 static void report(const struct plan_point *point) {
     job_finish(&victim, point->timeout_us);
     job_finish(&stressor, point->timeout_us);
-    if (stressor.plan != NULL && stressor.plan->role == PLAN_STRESSOR && !TEAM->failed) {
-        report_progress();
+    if (stressor.plan != NULL && stressor.plan->role != PLAN_PARTNER && !TEAM->failed) {
+        progress_report(&stressor.job);
     }
     guest_report(&victim);
     guest_report(&stressor);
@@ -230,6 +257,7 @@ void run_point(const struct plan_point *point, unsigned partition, uint64_t plan
     if (victim.plan != NULL || stressor.plan != NULL) {
         deadline_set(point->timeout_us);
         run_jobs(point);
+        check_progress(point, partition, plan_flags & PLAN_UNTIMED);
         alarm_clear();
         deadline_clear();
     }

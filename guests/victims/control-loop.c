@@ -7,7 +7,7 @@ period = { type = "time", default = "50us", default_on.linux = "500us", min = "5
 deadline = { type = "time", default = "0us", help = "after a release; zero for the period" }
 state = { type = "size", from_board = "2 * l1_size", min = "1KiB", step = "1KiB", help = "of which each job reads and writes a word in every cache line" }
 warmup = { type = "count", default = 4, max = 1000, help = "jobs that are not timed" }
-samples = { type = "count", default = 32, default_on.linux = 16, min = 1, max = 1_000_000, help = "jobs that are timed" }
+samples = { type = "count", default = 32, default_on.linux = 16, min = 1, max = 1_000_000, split = true, help = "jobs that are timed" }
 
 [needs]
 memory = "state + 4 * samples + 2 * 4096"

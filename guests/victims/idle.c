@@ -1,6 +1,7 @@
 /* jostle
 role = "victim"
 summary = "Sleeps for a while, for experiments that measure the stressors themselves"
+repeats = 1
 
 [parameters]
 duration = { type = "time", default = "3.1ms", default_on.linux = "20ms", min = "1us", help = "for which the stressors are measured" }

@@ -6,7 +6,7 @@ summary = "The time from a timer's expiry to its handler, by way of the host"
 interval = { type = "time", default = "10us", default_on.linux = "100us", min = "1us", help = "between interrupts; each comes up to as long again later" }
 footprint = { type = "size", from_board = "2 * l1_size", step = "1KiB", help = "read between interrupts, as a task would, which pushes the handler's data out of L1" }
 warmup = { type = "count", default = 4, max = 1000, help = "interrupts that are not timed" }
-samples = { type = "count", default = 64, min = 1, max = 1_000_000, help = "interrupts that are timed" }
+samples = { type = "count", default = 64, min = 1, max = 1_000_000, split = true, help = "interrupts that are timed" }
 
 [needs]
 memory = "footprint + 4 * samples + 2 * 4096"

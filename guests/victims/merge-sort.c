@@ -1,6 +1,7 @@
 /* jostle
 role = "victim"
 summary = "Sorts floats by merging, on the host or offloaded to the cluster"
+repeats = 1
 
 [parameters]
 mode = { type = "choice", of = ["host", "copy", "map"], default = "map", help = "on the host, or on the cluster with a copy or a mapping" }

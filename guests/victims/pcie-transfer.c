@@ -10,7 +10,7 @@ packets = { type = "count", default = 255, min = 1, max = 512, help = "of 128 B,
 address = { type = "count", default = 0xE040_8000, step = 128, help = "where each function aims, behind the bridge" }
 share = { type = "count", default = 50, min = 1, max = 99, help = "percent of the link for this function; the other has the rest" }
 warmup = { type = "count", default = 2, max = 1000, help = "transfers that are not timed" }
-samples = { type = "count", default = 100, min = 1, max = 1_000_000, help = "transfers that are timed" }
+samples = { type = "count", default = 100, min = 1, max = 1_000_000, split = true, help = "transfers that are timed" }
 
 [needs]
 master = { name = "master" }

@@ -1,6 +1,7 @@
 /* jostle
 role = "victim"
 summary = "Tries the bridge's rules with random requests of both functions, and checks memory and the log"
+repeats = 1
 
 [parameters]
 master = { type = "master", of = "pcie", default = "pcie", help = "the PCIe system" }

@@ -8,7 +8,7 @@ stride = { type = "size", from_board = "line", min = "16B", max = "4KiB", step =
 offset = { type = "size", default = "0B", max = "4KiB", step = "16B", help = "of each node within its stride", added = true }
 hops = { type = "count", default = 32, default_on.linux = 512, min = 1, max = 65536, help = "loads in one sample" }
 warmup = { type = "count", default = 2, max = 1000, help = "passes over the list that are not timed" }
-samples = { type = "count", default = 1280, default_on.linux = 512, min = 1, max = 1_000_000, help = "of the mean latency of a load" }
+samples = { type = "count", default = 1280, default_on.linux = 512, min = 1, max = 1_000_000, split = true, help = "of the mean latency of a load" }
 
 [needs]
 memory = "size + 4 * samples + 4096"

@@ -6,7 +6,7 @@ summary = "Streams through a buffer, and times each piece of it"
 operation = { type = "choice", of = ["read", "write"], default = "read", help = "of one word in each cache line" }
 size = { type = "size", from_board = "4 * l2_size", min = "4KiB", step = "4KiB", help = "of the buffer" }
 warmup = { type = "count", from_board = "2 * size / 4096 if size <= l2_size else 16", max = 1_000_000, help = "pieces that are not timed" }
-samples = { type = "count", default = 256, default_on.linux = 4096, min = 1, max = 1_000_000, help = "pieces of 4 KiB that are timed" }
+samples = { type = "count", default = 256, default_on.linux = 4096, min = 1, max = 1_000_000, split = true, help = "pieces of 4 KiB that are timed" }
 
 [needs]
 memory = "size + 4 * samples + 4096"

@@ -1,6 +1,7 @@
 /* jostle
 role = "victim"
 summary = "Counts IOTLB allocations while a DMA channel cycles through ever more pages"
+repeats = 1
 
 [parameters]
 master = { type = "master", of = "copier", default = "fpd-dma", default_on.cheshire = "cluster", help = "the DMA engine" }

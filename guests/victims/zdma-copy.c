@@ -11,7 +11,7 @@ span = { type = "size", default = "256KiB", min = "8B", help = "the copies move 
 gap = { type = "size", from_board = "dram_row_span / 2", step = "4KiB", help = "between the two buffers, which moves the second to other DRAM banks" }
 timed = { type = "choice", of = ["call", "transfer"], default = "call", help = "a call includes writing the descriptors" }
 warmup = { type = "count", default = 4, max = 1000, help = "copies that are not timed" }
-samples = { type = "count", default = 256, max = 1_000_000, help = "copies that are timed; with 0 it only waits, as a control" }
+samples = { type = "count", default = 256, max = 1_000_000, split = true, help = "copies that are timed; with 0 it only waits, as a control" }
 duration = { type = "time", default = "0us", max = "60s", help = "if not 0, it ends after this long, with fewer samples" }
 
 [needs]

@@ -36,6 +36,7 @@ from jostle.schema import (
 )
 from jostle.smmu import SmmuSettings
 from jostle.sources import ROOT
+from jostle.workloads import RepeatCount
 from jostle_analysis.errors import InputError
 from jostle_analysis.result import SOLO, STUDIES
 
@@ -48,6 +49,7 @@ FAMILY_TABLES = (
     "memguard",
     "qos",
     "colours",
+    "repeats",
     "rounds",
     "flows",
     "vm",
@@ -121,6 +123,9 @@ class Experiment(Model):
     timeout: Annotated[Duration, within(10**7, 3600 * 10**12, printer_of("time"))] = 10**12
     """Board time for a point's set-up, and again for its measurement. Cheshire and Linux boards
     allow 60s without it."""
+    repeats: RepeatCount | None = None
+    """[How often a point runs](experiments.md#repeats-and-intervals), each time with another
+    seed. Without it, 4 for most victims."""
     rounds: Annotated[Whole, within(2, 1000)] = 10
     """Turns beside the stressors, and as many alone, on [a Linux board](linux.md)."""
     victim: VictimUse

@@ -18,6 +18,7 @@ from jostle.groups import groups_of
 from jostle_analysis.errors import InputError, JostleError
 from jostle_analysis.files import PARTIAL, write_atomically
 from jostle_analysis.records import read_log
+from jostle_analysis.repeats import repeats_in, void_of
 from jostle_analysis.result import (
     CAPTURE,
     LOG,
@@ -139,13 +140,8 @@ def _is_finished(folder: Path, task: Task, extras: Sequence[str], retry_voids: b
     """Whether its log holds the whole point, with files of these endings beside it."""
     place = folder, task.experiment, task.point.number
     log = raw_path(*place, LOG)
-    dump = read_log(log).points.get(task.point.number) if log.exists() else None
-    if (
-        dump is None
-        or not dump.intact
-        or dump.seed != task.point.seed
-        or (dump.void and retry_voids)
-    ):
+    repeats = log.exists() and repeats_in(read_log(log), task.point.number, task.point.seeds)
+    if not repeats or not repeats[-1].intact or (retry_voids and void_of(repeats)):
         return False
     patterns = [raw_path(*place, ending).name for ending in extras if _can_have(task, ending)]
     return all(any(log.parent.glob(pattern)) for pattern in patterns)

@@ -4,6 +4,7 @@ import struct
 import zlib
 from collections.abc import Sequence
 from enum import IntFlag
+from itertools import starmap
 
 from jostle.board import PLAN_SIZE
 from jostle.bridge import pack_rules
@@ -13,6 +14,7 @@ from jostle.memguard import EVENTS
 from jostle.partitions import Partition
 from jostle.placement import Job
 from jostle.qos import MAX_REGULATED
+from jostle.repeats import Repeat
 from jostle.sweep import Point
 from jostle.workloads import MAX_PARAMETERS
 from jostle_analysis.errors import InputError
@@ -40,14 +42,22 @@ class PlanFlag(IntFlag):
 
 def pack_plan(points: Sequence[Point], firmware: int, flags: PlanFlag = PlanFlag.NONE) -> bytes:
     """`firmware` is the signature of the build that is to run it."""
-    checked = _CONTENTS.pack(firmware, len(points), flags) + b"".join(map(_pack_point, points))
+    repeats = [(point, repeat) for point in points for repeat in point.repeats]
+    return pack_repeats(repeats, firmware, flags)
+
+
+def pack_repeats(repeats: Sequence[tuple[Point, Repeat]], firmware: int, flags: PlanFlag) -> bytes:
+    """To the firmware, each is a point like any other."""
+    checked = _CONTENTS.pack(firmware, len(repeats), flags) + b"".join(
+        starmap(_pack_point, repeats)
+    )
     size = _HEADER.size + len(checked)
     if size > PLAN_SIZE:
-        raise InputError(f"a plan of {len(points)} points is over 2 MiB; split the sweep")
+        raise InputError(f"a plan of {len(repeats)} repeats is over 2 MiB; split the sweep")
     return _HEADER.pack(_MAGIC, _VERSION, size, zlib.crc32(checked)) + checked
 
 
-def _pack_point(point: Point) -> bytes:
+def _pack_point(point: Point, repeat: Repeat) -> bytes:
     host, brokerage = family_named(point.board.family).host_settings(point), point.brokerage
     attachment = brokerage.pack([job for job in point.jobs if job.is_vm]) if brokerage else b""
     if point.jobs[0].instance.needs.rules:
@@ -58,14 +68,14 @@ def _pack_point(point: Point) -> bytes:
         host.flags,
         point.fabric_hertz or 0,
         point.experiment.timeout // 10**6,
-        point.seed,
+        repeat.seed,
         point.tag,
         len(attachment),
         point.jobs[0].core + 1 if brokerage else 0,
         host.dram_delay,
     )
     cores = b"".join(map(_pack_core, point.partitions)).ljust(_CORES * _CORE.size, b"\0")
-    jobs = b"".join(_pack_job(job, point) for job in point.jobs)
+    jobs = b"".join(_pack_job(job, point, repeat) for job in point.jobs)
     return header + cores + _pack_regulators(point) + jobs + attachment
 
 
@@ -85,14 +95,15 @@ def _pack_core(partition: Partition) -> bytes:
     return _CORE.pack(colours, *budget, partition.observed)
 
 
-def _pack_job(job: Job, point: Point) -> bytes:
+def _pack_job(job: Job, point: Point, repeat: Repeat) -> bytes:
     workload = job.instance.workload
+    given = repeat.victim_values if job.is_victim or job.is_partner else job.instance.values
     values = [
-        parameter.encode(job.instance.values[name], point.board)
+        parameter.encode(given[name], point.board)
         for name, parameter in workload.declaration.parameters.items()
     ]
     values += [0] * (MAX_PARAMETERS - len(values))
-    role = 0 if job.is_victim else 2 if job.is_partner else 1
+    role = 0 if job.is_victim else 2 if job.is_partner else 3 if job.is_vm else 1
     place = job.core, job.rank, job.ranks
     guest = GUESTS.index(job.instance.guest), point.experiment.freertos.tick
     return _JOB.pack(job.label.encode(), workload.signature, role, *place, *guest, *values)

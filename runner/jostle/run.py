@@ -23,7 +23,8 @@ from jostle.request import Request
 from jostle.sweep import Sweep
 from jostle.workloads import built_in_workloads
 from jostle_analysis.errors import JostleError
-from jostle_analysis.result import COMPUTED, FORMAT
+from jostle_analysis.migrations import FORMAT
+from jostle_analysis.result import COMPUTED
 from jostle_analysis.wording import counted
 
 Progress = Callable[[str, int, int], None]

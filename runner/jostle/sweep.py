@@ -29,6 +29,7 @@ from jostle.overrides import (
 from jostle.partitions import Partition, refuse_idle_settings
 from jostle.placement import Instance, Job, uses_fabric
 from jostle.qos import QosLimit
+from jostle.repeats import Repeat, split_values
 from jostle.schema import (
     Table,
     UnknownKeyError,
@@ -75,6 +76,16 @@ class Point:
         return self.experiment.fabric.clock if uses_fabric(instances, self.board) else None
 
     @property
+    def repeats(self) -> list[Repeat]:
+        shares = split_values(self.jobs[0].instance, self.experiment.repeats or 1)
+        seeds = [self.seed, *(digest(f"{self.seed} {index}") for index in range(1, len(shares)))]
+        return list(map(Repeat, seeds, shares))
+
+    @property
+    def seeds(self) -> list[int]:
+        return [repeat.seed for repeat in self.repeats]
+
+    @property
     def tag(self) -> int:
         """Tells this set-up from any other in a log, whichever release the firmware was."""
         jobs = [
@@ -87,7 +98,7 @@ class Point:
             )
             for job in self.jobs
         ]
-        others = {*_SHAPE_KEYS, "victim", "stressors", "timeout"}
+        others = {*_SHAPE_KEYS, "victim", "stressors", "timeout", "repeats"}
         settings = self.experiment.model_dump(exclude=others, exclude_defaults=True)
         if self.brokerage:  # the overheads themselves, and not where they lie
             settings["flows"] = repr(self.brokerage)
@@ -95,14 +106,16 @@ class Point:
 
     def describe(self) -> Table:
         """Its entry in the manifest."""
-        entry = {key: getattr(self, key) for key in ("scenario", "axes", "settings", "seed")}
+        keys = "scenario", "axes", "settings", "seed", "seeds"
+        entry = {key: getattr(self, key) for key in keys}
         entry["jobs"] = {j.label: {"core": j.core, "master": j.instance.master} for j in self.jobs}
         return entry | ({"promise": self.brokerage.describe()} if self.brokerage else {})
 
     @property
-    def key(self) -> tuple[int, int, int]:
-        """As a log's point has it."""
-        return self.number, self.seed, self.tag
+    def keys(self) -> list[tuple[int, int, int]]:
+        """Of its repeats, as a log has them."""
+        tag = self.tag
+        return [(self.number, seed, tag) for seed in self.seeds]
 
     def __str__(self) -> str:
         place = [f"{key}={json.dumps(value).strip(chr(34))}" for key, value in self.axes.items()]
@@ -256,6 +269,9 @@ class Draft:
             return Instance(name, key, workload, values, geometry, use.guest)
 
         victim = instance("victim", "victim", "victim", experiment.victim)
+        if experiment.repeats is None and "repeats" not in foreign:
+            resolved["repeats"] = victim.workload.declaration.repeats
+            experiment = experiment.model_copy(update={"repeats": resolved["repeats"]})
         if victim.needs.partners and (name := spelt_as(PARTNER, experiment.stressors)):
             raise InputError(f"{origin}: stressors.{name} names the victim's cores; rename it")
         if victim.needs.flows != bool(brokerage):

@@ -32,6 +32,7 @@ _MASTER_GROUPS = {"any": ("zdma", "fabric"), "copier": ("zdma", "cluster")}
 _MOST_TEXT = 4096
 _LARGEST = {"count": 2**32 - 1, "size": 2**32 - 1, "time": 2**63}
 
+RepeatCount = Annotated[schema.Whole, schema.within(1, 100)]
 Identifier = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]{0,31}$")]
 Choice = Annotated[str, StringConstraints(pattern=r"^[a-z0-9][a-z0-9_-]{0,31}$")]
 
@@ -61,6 +62,8 @@ class Parameter(Model):
     step: int | str | None = None
     search: tuple[int | str, int | str] | None = None
     """The least and the most that a hunt tries."""
+    split: bool = False
+    """A victim's count of samples, which is dealt out among a point's repeats."""
     added: bool = False
     """It came in a later release, and its default changes nothing. See `Workload.telling`."""
 
@@ -117,6 +120,8 @@ class Parameter(Model):
             raise ValueError("it needs either a default or from_board")
         if self.from_board and self.type not in ("count", "size"):
             raise ValueError("only a count or a size can come from_board; give it a default")
+        if self.split and (self.type != "count" or self.step is not None):
+            raise ValueError("only a count without a step can be split; remove split")
         if self.type in _TYPES:
             least, most, _ = self.bounds()
             low, high = (self.number(end, 0) for end in self.search or (None, None))
@@ -178,6 +183,8 @@ class Needs(Model):
 class Declaration(Model):
     role: Annotated[str, one_of("stressor", "victim", "vm")]
     summary: str
+    repeats: RepeatCount = 4
+    """Of a victim's points, if the experiment does not say."""
     parameters: dict[Identifier, Parameter] = Field(default_factory=dict, max_length=MAX_PARAMETERS)
     needs: Needs = Needs()
 

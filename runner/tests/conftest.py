@@ -181,7 +181,7 @@ def on_hardware(jostle):
 
     def run(board, *options, status=0, experiment="dma-copy", **changes):
         where = [] if board is None else ["--port", board.port]
-        settings = {"victim.samples": 32, "timeout": "2s"} | changes
+        settings = {"victim.samples": 32, "repeats": 1, "timeout": "2s"} | changes
         command = "run", experiment, "--on", "hardware", "--out", "out"
         return jostle(*command, *where, *options, set=settings, status=status)
 

@@ -1,5 +1,6 @@
 """The statistics of each point in a UART log of Jostle's firmware."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
@@ -10,14 +11,20 @@ import polars as pl
 from jostle_analysis.chips import label_of
 from jostle_analysis.dump.report import Table
 from jostle_analysis.errors import InputError
-from jostle_analysis.metrics import point_metrics
-from jostle_analysis.records import read_log
+from jostle_analysis.metrics import Metric, point_metrics
+from jostle_analysis.records import Identity, PointDump, read_log
+from jostle_analysis.repeats import combined, void_of
 from jostle_analysis.wording import counted
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _SHOWN = ("count", "min", "median", "mean", "p99", "max")
+
+
+def _metrics(repeats: list[PointDump]) -> dict[str, Metric]:
+    metrics = combined([point_metrics(each) for each in repeats])
+    return {name: each for name, each in metrics.items() if len(each.samples)}
 
 
 class LogReport:
@@ -28,17 +35,18 @@ class LogReport:
                 f"{path} has no intact boot, point or panic record; log the serial line from "
                 "reset on, at the board's baud rate and without wrapping lines"
             )
-        distinct = list(self.log.distinct.values())
+        repeats: dict[tuple[int, int, Identity | None], list[PointDump]] = defaultdict(list)
+        for run in self.log.distinct.values():
+            repeats[run.number, run.tag, run.firmware].append(run)
         # The points of several experiments share their numbers, so those are counted afresh.
-        self._is_mixed = len(distinct) > len(self.log.points)
-        self.points = dict(
-            enumerate(distinct) if self._is_mixed else sorted(self.log.points.items())
-        )
-        self.labels = {number: label_of(point.firmware) for number, point in self.points.items()}
+        self._is_mixed = len(repeats) > len(self.log.points)
+        numbers = range(len(repeats)) if self._is_mixed else [key[0] for key in repeats]
+        points = dict(sorted(zip(numbers, repeats.values(), strict=True)))
+        self.voids = {number: void_of(runs) for number, runs in points.items()}
+        self.labels = {number: label_of(runs[0].firmware) for number, runs in points.items()}
         self.label = " and ".join(sorted({*self.labels.values()})) or label_of(self.log.firmware)
         self.metrics = {
-            number: {name: m for name, m in point_metrics(point).items() if len(m.samples)}
-            for number, point in self.points.items()
+            number: {} if self.voids[number] else _metrics(runs) for number, runs in points.items()
         }
 
     def as_json(self) -> dict[str, Any]:
@@ -51,7 +59,7 @@ class LogReport:
                 {
                     "number": number,
                     "label": self.labels[number],
-                    "void": self.points[number].void,
+                    "void": self.voids[number],
                     "metrics": self._statistics(number),
                 }
                 for number in self.metrics
@@ -65,12 +73,12 @@ class LogReport:
         ]
         if self._is_mixed:
             notes.append("It holds several set-ups, so the points are numbered in the log's order.")
-        if repeats := len(self.log.runs) - len(self.points):
-            notes.append(f"{counted(repeats, 'other attempt')} at the same points went unused.")
+        if unused := len(self.log.runs) - len(self.log.distinct):
+            notes.append(f"{counted(unused, 'other attempt')} at the same points went unused.")
         board = self.log.board or "unnamed board"
         yield Table(f"{board}; {counted(len(self.metrics), 'point')} ({self.label})", [], [], notes)
         for number, metrics in self.metrics.items():
-            void = self.points[number].void
+            void = self.voids[number]
             rows = [
                 [
                     f"{name} ({metric.unit})" if metric.unit else name,

@@ -20,6 +20,7 @@ from jostle_analysis.studies import (
     schedulability,
     separation,
     throughput,
+    timeouts,
     timing,
     tlb_depth,
     trade_off,
@@ -65,7 +66,8 @@ def conclude(result: ExperimentResult) -> Conclusions:
         ran = f"{sound} of {len(result.points)} points ran. No timing is claimed."
         return Conclusions([ran, *lacking.answer], lacking.findings)
     parts = [
-        _STUDIES[result.experiment["study"]](result),
+        *timeouts.check(result),
+        study := _STUDIES[result.experiment["study"]](result),
         *deadlines.check(result),
         *mitigations.check(result),
         lacking,
@@ -74,5 +76,5 @@ def conclude(result: ExperimentResult) -> Conclusions:
         caveats(result) + [sentence for part in parts for sentence in part.answer],
         {name: value for part in parts for name, value in part.findings.items()},
         [exhibit for part in parts for exhibit in part.exhibits],
-        parts[0].failure,
+        study.failure,
     )

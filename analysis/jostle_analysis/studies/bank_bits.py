@@ -67,8 +67,8 @@ def conclude(result: ExperimentResult) -> Conclusions:
 
 
 def _effect(result: ExperimentResult, point: Point) -> _Effect:
-    if ratio := point.paired_slowdown:
+    if ratio := point.slowdown_interval:
         return _Effect(ratio.low - 1, ratio.high - 1)
-    alone, beside = (p.metrics["latency"].statistics for p in (result.control_of(point), point))
-    spread = ((alone.ci95 or 0) + (beside.ci95 or 0)) / alone.mean
+    alone, beside = (p.metrics["latency"] for p in (result.control_of(point), point))
+    spread = (alone.least_spread + beside.least_spread) / alone.mean
     return _Effect(beside.mean / alone.mean - 1 - spread, beside.mean / alone.mean - 1 + spread)

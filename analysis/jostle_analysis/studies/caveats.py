@@ -1,16 +1,19 @@
 """What a reader must know before trusting an answer."""
 
+from collections import defaultdict
+
+from jostle_analysis.doubts import doubt_about
 from jostle_analysis.result import ON_ANOTHER_BOARD, SIMULATED, ExperimentResult, Point
 from jostle_analysis.wording import in_brackets
 
 _UNMODELLED = {"qos": "AxQOS"}
-_FEWEST_PERIODS = 10
 _MOST_SPILLED = 0.25
-_LEAST_ON_CPU = 90
 
 
 def caveats(result: ExperimentResult) -> list[str]:
-    brief = [point for point in result.points if _is_brief(point)]
+    doubts = defaultdict(list)
+    for point in result.points:
+        doubts[doubt_about([point])].append(point)
     astray = [point for point in result.points if _misses_its_target(result, point)]
     return [
         *_unmodelled(result),
@@ -20,16 +23,7 @@ def caveats(result: ExperimentResult) -> list[str]:
             [p for p in result.points if result.control_of(p).void == ON_ANOTHER_BOARD],
             f"{ON_ANOTHER_BOARD}, so there is no slowdown to give; run the experiment again",
         ),
-        *_about(
-            [point for point in result.points if _is_preempted(point)],
-            f"a stressor had its CPU for under {_LEAST_ON_CPU}% of the time, so the machine was "
-            "busy with other work, and an effect may be understated",
-        ),
-        *_about(
-            brief,
-            f"the victim was measured for under {_FEWEST_PERIODS} of MemGuard's periods, so the "
-            "result depends on where in a period it began; take more samples",
-        ),
+        *(words for doubt, points in doubts.items() if doubt for words in _about(points, doubt)),
         *_about(
             astray,
             "a stressor that aims at the L2 spills into DRAM, by its counters; it does not fit its "
@@ -44,16 +38,6 @@ def _about(points: list[Point], problem: str) -> list[str]:
     first = f"{points[0].scenario}{in_brackets(points[0].axes)}"
     others = f" and {len(points) - 1} more points" if len(points) > 1 else ""
     return [f"With {first}{others}, {problem}."]
-
-
-def _is_brief(point: Point) -> bool:
-    periods = (m.mean for key, m in point.metrics.items() if key.endswith("memguard_periods"))
-    return min(periods, default=_FEWEST_PERIODS) < _FEWEST_PERIODS
-
-
-def _is_preempted(point: Point) -> bool:
-    shares = (metric.mean for key, metric in point.metrics.items() if key.endswith(".on_cpu"))
-    return min(shares, default=100) < _LEAST_ON_CPU
 
 
 def _misses_its_target(result: ExperimentResult, point: Point) -> bool:

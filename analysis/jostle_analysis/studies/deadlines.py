@@ -1,8 +1,9 @@
 """Whether a periodic victim kept its deadline."""
 
+from jostle_analysis.doubts import doubt_about
 from jostle_analysis.result import ExperimentResult
 from jostle_analysis.studies.conclusions import Conclusions
-from jostle_analysis.wording import in_brackets
+from jostle_analysis.wording import counted, in_brackets
 
 _MISSES = "deadline_misses"
 
@@ -17,5 +18,14 @@ def check(result: ExperimentResult) -> list[Conclusions]:
         f"The victim misses its deadline in {late} of {len(points)} points, most often with "
         f"{worst.scenario}{in_brackets(worst.axes)}: {most} times."
     )
-    answer = sentence if most else "The victim misses no deadline."
-    return [Conclusions([answer], {"most_deadline_misses": most})]
+    return [Conclusions([sentence if most else _none(result)], {"most_deadline_misses": most})]
+
+
+def _none(result: ExperimentResult) -> str:
+    if void := sum(bool(point.void) for point in result.points):
+        return f"Whether the victim keeps its deadline is not known in {counted(void, 'point')}."
+    jobs = [len(point.metrics["latency"].samples) for point in result.having("latency")]
+    seen = f"The victim misses no deadline{f' in {min(jobs):,} jobs a point' if jobs else ''}"
+    if doubt := next(filter(None, (doubt_about([point]) for point in result.points)), None):
+        return f"{seen}, which shows little: {doubt}."
+    return f"{seen}."

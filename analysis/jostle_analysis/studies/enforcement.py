@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 
-from jostle_analysis.metrics import PARTNER
+from jostle_analysis.metrics import BRIDGE_FAULTS, PARTNER
 from jostle_analysis.result import ExperimentResult, Point
 from jostle_analysis.studies.conclusions import Conclusions
 
 _CONTROL = f"{PARTNER}.1."
-_FAULTS = "leaks", "false_blocks", "wrong_logs", "wrong_verdicts"
 _COUNTS = "passed", "blocked", "at_an_edge", "wrapping", "refused_rules"
 
 
@@ -34,7 +33,9 @@ def through_firmware(result: ExperimentResult) -> Conclusions:
 
 
 def _faults(count: dict[str, int]) -> str:
-    return ", ".join(f"{count[name]:,} {name.replace('_', ' ')}" for name in _FAULTS if count[name])
+    return ", ".join(
+        f"{count[name]:,} {name.replace('_', ' ')}" for name in BRIDGE_FAULTS if count[name]
+    )
 
 
 def _failure(count: dict[str, int]) -> str | None:
@@ -43,8 +44,8 @@ def _failure(count: dict[str, int]) -> str | None:
 
 def _tally(points: Sequence[Point], prefix: str) -> tuple[list[str], dict[str, int]]:
     count = {
-        name: round(sum(point.metrics[prefix + name].mean for point in points))
-        for name in (*_FAULTS, *_COUNTS)
+        name: round(sum(point.metrics[prefix + name].samples.sum() for point in points))
+        for name in (*BRIDGE_FAULTS, *_COUNTS)
     }
     count["trials"] = count["passed"] + count["blocked"]
     verdict = _faults(count) or "no leak, no false block, and no wrong log or verdict"

@@ -1,5 +1,8 @@
 """Who slows the victim, by how much, and where in the sweep."""
 
+import math
+
+from jostle_analysis.doubts import FEWEST_SAMPLES, doubt_about
 from jostle_analysis.figures.curves import draw_curves
 from jostle_analysis.figures.distributions import MOST_COLUMNS, draw_distributions
 from jostle_analysis.result import ExperimentResult, Point
@@ -12,6 +15,8 @@ from jostle_analysis.wording import (
     scenario_in_words,
     victim_in_words,
 )
+
+_MOST_UNSEEN = 1.05  # the greatest slowdown that "does not slow" may leave open
 
 
 def conclude(result: ExperimentResult) -> Conclusions:
@@ -33,7 +38,7 @@ def conclude(result: ExperimentResult) -> Conclusions:
         "worst_scenario": worst.scenario,
         "worst_at": worst.axes,
     }
-    if worst.paired_slowdown:
+    if worst.slowdown_interval:
         findings["effect_shown"] = any(_is_slowed(result, point) for point in ranked)
     return Conclusions(answer, findings, _exhibits(result))
 
@@ -58,7 +63,7 @@ def _effect(result: ExperimentResult, ranked: list[Point]) -> str:
         verdict = "the victim is faster than alone" if ratio.differs_from_one else NO_EFFECT
         return f"{who} beside {whom}: {verdict}, at {_times(lead)}."
     if not slowed:
-        return f"{who} does not slow {whom} by more than the spread of the samples."
+        return _no_effect(result, ranked, who, whom)
     alone = result.control_of(lead).metrics["latency"].statistics
     beside = lead.metrics["latency"].statistics
     sentence = (
@@ -67,7 +72,7 @@ def _effect(result: ExperimentResult, ranked: list[Point]) -> str:
         f"and the longest from {number(alone.max)} to {number(beside.max)} ns."
     )
     for word, point in ("greatest", worst), ("least", mildest):
-        ratio = point.paired_slowdown
+        ratio = point.slowdown_interval
         if point is not lead and ratio and not ratio.differs_from_one:
             sentence += f" At its {word}, {NO_EFFECT}{in_brackets(point.axes)}."
         elif point is not lead:
@@ -75,12 +80,38 @@ def _effect(result: ExperimentResult, ranked: list[Point]) -> str:
     return sentence
 
 
+def _no_effect(result: ExperimentResult, points: list[Point], who: str, whom: str) -> str:
+    """An effect that was not shown may still be there, so this says how large it may be."""
+    worst = max(points, key=_most_slowdown)
+    alone, beside = (p.metrics["latency"].statistics for p in (result.control_of(worst), worst))
+    longest = f"The longest latency goes from {number(alone.max)} to {number(beside.max)} ns."
+    if doubt := _doubt(result, points):
+        return f"{who} beside {whom} gives {_times(worst)}, which shows little: {doubt}. {longest}"
+    most = max(math.ceil(1000 * (_most_slowdown(worst) - 1)), 1) / 1000
+    return f"{who} does not slow {whom} by more than {most:.1%} on average. {longest}"
+
+
+def _most_slowdown(point: Point) -> float:
+    return point.slowdown_interval.high if point.slowdown_interval else point.slowdown
+
+
+def _doubt(result: ExperimentResult, points: list[Point]) -> str | None:
+    if len(points) < sum(point.scenario == points[0].scenario for point in result.points):
+        return "other points of it, or their controls, are void"
+    if not all(point.slowdown_interval for point in points):
+        return "one repeat has no interval; take more repeats"
+    if min(len(point.metrics["latency"].samples) for point in points) < FEWEST_SAMPLES:
+        return f"it has under {FEWEST_SAMPLES} samples; take more"
+    if max(map(_most_slowdown, points)) > _MOST_UNSEEN:
+        return "the interval is wide; take more samples or repeats"
+    return next(filter(None, (doubt_about([point]) for point in points)), None)
+
+
 def _is_slowed(result: ExperimentResult, point: Point) -> bool:
-    if ratio := point.paired_slowdown:
+    if ratio := point.slowdown_interval:
         return ratio.low > 1
-    alone = result.control_of(point).metrics["latency"].statistics
-    beside = point.metrics["latency"].statistics
-    return beside.mean - alone.mean > (alone.ci95 or 0) + (beside.ci95 or 0)
+    alone, beside = result.control_of(point).metrics["latency"], point.metrics["latency"]
+    return beside.mean - alone.mean > alone.least_spread + beside.least_spread
 
 
 def _times(point: Point) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from jostle_analysis.figures.page_map import Layout, draw_page_maps
-from jostle_analysis.metrics import VICTIM
+from jostle_analysis.metrics import VICTIM, Metric
 from jostle_analysis.result import SOLO, ExperimentResult, Point
 from jostle_analysis.statistics import Floats
 from jostle_analysis.studies.conclusions import Conclusions, captioned
@@ -69,13 +69,19 @@ def _never_bound(result: ExperimentResult) -> Conclusions | None:
 
 
 def _with_a_zero(point: Point, name: str) -> list[str]:
-    """The workloads that have a core whose metric of this name is zero."""
+    """The workloads that have a core whose metric of this name is zero in every repeat."""
     found = (
         key.partition(".")[0] if "." in key else "the victim"
         for key, metric in point.metrics.items()
-        if key.rpartition(".")[2] == name and not metric.samples.all()
+        if key.rpartition(".")[2] == name and not np.sum(_by_repeat(metric), axis=0).all()
     )
     return list(dict.fromkeys(found))
+
+
+def _by_repeat(metric: Metric) -> list[Floats]:
+    """A repeat in which no period ended has no samples."""
+    draws = metric.draws or (metric.samples,)
+    return [each for each in draws if len(each) == max(map(len, draws))]
 
 
 def _where(found: list[tuple[Point, list[str]]]) -> str:

@@ -108,5 +108,5 @@ def _cost(packets: int, own: dict[str, Metric], plain: dict[str, Metric]) -> Cos
 
 
 def _excess(own: Metric, plain: Metric) -> Excess:
-    margin = math.hypot(own.statistics.ci95 or 0, plain.statistics.ci95 or 0)
+    margin = math.hypot(own.least_spread, plain.least_spread)
     return Excess(100 * (own.mean / plain.mean - 1), 100 * margin / plain.mean)

@@ -57,7 +57,7 @@ def _outcomes(solo: Point, points: list[Point]) -> dict[str, _Outcome]:
         mean, tail = latency(point, "mean"), latency(point, "p99")
         left = share_left(point, points[0])
         if alone and free and mean and tail and left is not None:
-            spread = sum(p.metrics["latency"].statistics.ci95 or 0 for p in (point, points[0]))
+            spread = sum(p.metrics["latency"].least_spread for p in (point, points[0]))
             helps = free - mean > max(LEAST_REMOVED * (free - alone), spread)
             outcomes[point.axes[CASE]] = _Outcome(mean / alone, tail, left, helps)
     return outcomes

@@ -10,6 +10,7 @@ from jostle.line.exchange import Exchange, SilenceError
 from jostle.plan import TIMEOUTS_IN_A_POINT, PlanFlag, pack_plan
 from jostle_analysis.errors import JostleError
 from jostle_analysis.records import RESET, Identity, parse_log
+from jostle_analysis.repeats import repeats_in
 
 CYCLE_THE_POWER = "Cycle the power, and repeat the command"
 _ATTEMPTS = 4
@@ -65,7 +66,8 @@ class AttendedBoard:
 
     def attempt(self, task: Task) -> Outcome:
         plan = pack_plan([task.point], self._firmware.signature, self._flags)
-        allowed = TIMEOUTS_IN_A_POINT * task.point.experiment.timeout / 1e12
+        timeouts = TIMEOUTS_IN_A_POINT * len(task.point.repeats)
+        allowed = timeouts * task.point.experiment.timeout / 1e12
         try:
             self._exchange.run(plan, allowed + self._patience)
         except SilenceError as silence:
@@ -87,8 +89,9 @@ class AttendedBoard:
             failure = self._firmware.describe(log.panics[0], self.identity.build)
             return Outcome(task, heard, {}, failure, is_crash=True)
         # After a reset whose boot record was lost, these may be the points of a flashed plan.
-        is_foreign = any(run.key != task.point.key for run in log.runs)
-        dump = log.points.get(task.point.number)
+        is_foreign = not {run.key for run in log.runs} <= set(task.point.keys)
+        repeats = repeats_in(log, task.point.number, task.point.seeds)
+        dump = repeats[-1] if repeats else None
         if dump is not None and dump.intact and not is_foreign:
             return Outcome(task, heard, {})
         if log.boots or is_foreign:

@@ -1,18 +1,22 @@
-"""One boot of a virtual board, with all that it needs, so that any machine can carry it out."""
+"""A point's boots of a virtual board, with all that they need, so that any machine can run them."""
 
 import json
 import subprocess
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from jostle.backends import Task
-from jostle.plan import TIMEOUTS_IN_A_POINT, PlanFlag, pack_plan
+from jostle.plan import TIMEOUTS_IN_A_POINT, PlanFlag, pack_repeats
+from jostle.repeats import Repeat
+from jostle_analysis.records import parse_log
 from jostle_analysis.result import CAPTURE
 from jostle_analysis.scratch import scratch_folder
 
 # The watchdog ends a guest that falls silent. This limit ends one that never stops talking.
 _BOOT_AND_REPORT = 5 * 10**12
+
+OnStart = Callable[[subprocess.Popen[bytes]], None]
 
 
 @dataclass(frozen=True)
@@ -31,22 +35,17 @@ class Boot:
     waveform: bool
 
     @classmethod
-    def of(cls, task: Task, waveform: bool) -> "Boot":
+    def of(cls, task: Task, repeat: Repeat, waveform: bool) -> "Boot":
         point = task.point
         description = {
             "board": point.board.for_simulator(),
-            "seed": point.seed,
+            "seed": repeat.seed,
             "time_limit": TIMEOUTS_IN_A_POINT * point.experiment.timeout + _BOOT_AND_REPORT,
         }
-        plan = pack_plan([point], task.firmware.signature, PlanFlag.THEN_POWER_OFF)
+        plan = pack_repeats([(point, repeat)], task.firmware.signature, PlanFlag.THEN_POWER_OFF)
         return cls(description, plan, point.board.plan_address, waveform)
 
-    def carry_out(
-        self,
-        program: Path,
-        elf: Path,
-        on_start: Callable[[subprocess.Popen[bytes]], None] = lambda _: None,
-    ) -> Ending:
+    def carry_out(self, program: Path, elf: Path, on_start: OnStart) -> Ending:
         with scratch_folder() as folder:
             outputs = folder / "outputs"
             outputs.mkdir()
@@ -68,3 +67,23 @@ class Boot:
                 log, errors = board.communicate()
             attachments = {path.name: path.read_bytes() for path in sorted(outputs.iterdir())}
         return Ending(board.returncode, log, errors, attachments)
+
+
+def boots_of(task: Task, waveform: bool) -> list[Boot]:
+    """One for each repeat. Only the first keeps a waveform."""
+    first, *others = task.point.repeats
+    return [Boot.of(task, first, waveform), *(Boot.of(task, each, False) for each in others)]
+
+
+def run_boots(
+    boots: Sequence[Boot], program: Path, elf: Path, on_start: OnStart = lambda _: None
+) -> Ending:
+    """Up to the first that gives no result. The logs are joined; captures are the first's."""
+    endings = []
+    for boot in boots:
+        endings.append(last := boot.carry_out(program, elf, on_start))
+        runs = parse_log(last.log).runs
+        if last.status != 0 or not runs or runs[-1].void:
+            break
+    log = b"".join(each.log for each in endings)
+    return Ending(last.status, log, last.errors, endings[0].attachments)

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from jostle.backends import Outcome, Task
-from jostle.backends.boot import Boot, Ending
+from jostle.backends.boot import Boot, Ending, boots_of, run_boots
 from jostle.backends.virtual import outcome_of, virtual_images
 from jostle.build.simulator import build_simulator, simulator_hash
 from jostle.sweep import Sweep
@@ -76,7 +76,7 @@ class ClusterBackend:
 
         def submit(count: int) -> None:
             for task in islice(waiting, count):
-                what = Boot.of(task, self._waveform), elves[task.firmware.elf]
+                what = boots_of(task, self._waveform), elves[task.firmware.elf]
                 future = self._client.submit(_boot, *what, self._program, sources, pure=False)
                 under_way[future] = task
                 finished.add(future)
@@ -105,7 +105,7 @@ def _own_board(program: str, sources: str) -> Path:
     return build_simulator(program)
 
 
-def _boot(boot: Boot, elf: bytes, program: str, sources: str) -> Ending:
+def _boot(boots: list[Boot], elf: bytes, program: str, sources: str) -> Ending:
     with scratch_folder() as folder:
         (folder / "jostle.elf").write_bytes(elf)
-        return boot.carry_out(_own_board(program, sources), folder / "jostle.elf")
+        return run_boots(boots, _own_board(program, sources), folder / "jostle.elf")

@@ -30,7 +30,7 @@ class LoggedBackend:
                 f"{self._path} holds no point; log the serial line from power-on, as plain text "
                 "and at the board's baud rate, after jostle flash --experiment"
             )
-        if not any(point.key in self._runs for sweep in sweeps for point in sweep.points):
+        if not any(point.keys[0] in self._runs for sweep in sweeps for point in sweep.points):
             raise InputError(
                 f"{self._path} holds points of another set-up; give the experiment, --board, "
                 "--set, --full and --seed that jostle flash was given"
@@ -40,7 +40,8 @@ class LoggedBackend:
         return {}
 
     def connect(self, tasks: Sequence[Task]) -> AbstractContextManager[dict[str, str]]:
-        identities = {self._runs[t.point.key][1] for t in tasks if t.point.key in self._runs}
+        keys = (key for task in tasks for key in task.point.keys)
+        identities = {self._runs[key][1] for key in keys if key in self._runs}
         if len(identities) > 1:
             raise InputError(f"{self._path} mixes several builds or chips; split it")
         (identity,) = identities
@@ -52,10 +53,20 @@ class LoggedBackend:
         # A log does not say which board wrote it, so two logs count as two boards.
         board = f"the board that wrote {self._path.name}"
         for task in to_run_on(board, tasks):
-            if task.point.key not in self._runs:
-                yield Outcome(task, b"", {}, lost=f"{self._path.name} does not hold this point")
-                continue
-            dump, identity = self._runs[task.point.key]
-            lost = task.firmware.describe(dump.panic, identity.build) if dump.panic else dump.void
-            lines = self._data[dump.start : dump.end] + b"\r\n"
-            yield Outcome(task, lines, {}, lost=None if dump.intact else lost).signed(board)
+            outcome = self._outcome(task)
+            yield outcome.signed(board) if outcome.log else outcome
+
+    def _outcome(self, task: Task) -> Outcome:
+        lines = b""
+        for key in task.point.keys:
+            if key not in self._runs:
+                what = "all the repeats of this point" if lines else "this point"
+                return Outcome(task, lines, {}, lost=f"{self._path.name} does not hold {what}")
+            dump, identity = self._runs[key]
+            lines += self._data[dump.start : dump.end] + b"\r\n"
+            if dump.panic:
+                panic = task.firmware.describe(dump.panic, identity.build)
+                return Outcome(task, lines, {}, lost=panic)
+            if dump.void:
+                return Outcome(task, lines, {}, lost=None if dump.intact else dump.void)
+        return Outcome(task, lines, {})

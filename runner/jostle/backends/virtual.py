@@ -10,12 +10,13 @@ from importlib.metadata import version
 from pathlib import Path
 
 from jostle.backends import CANNOT_WRITE, VIRTUAL, Outcome, Task, image_hashes, refuse_other_host
-from jostle.backends.boot import Boot, Ending
+from jostle.backends.boot import Ending, boots_of, run_boots
 from jostle.build.firmware import Firmware
 from jostle.build.simulator import ZYNQMP, build_simulator, simulator_hash
 from jostle.build.tools import SIMULATOR_TOOLS, require
 from jostle.sweep import Sweep
 from jostle_analysis.records import core_name, parse_log
+from jostle_analysis.repeats import repeats_in
 from jostle_analysis.result import SIMULATED
 
 
@@ -58,8 +59,8 @@ class VirtualBackend:
             self._boards.clear()
 
     def _run_one(self, task: Task) -> Outcome:
-        boot = Boot.of(task, self._waveform)
-        return outcome_of(task, boot.carry_out(self._program, task.firmware.elf, self._watch))
+        boots = boots_of(task, self._waveform)
+        return outcome_of(task, run_boots(boots, self._program, task.firmware.elf, self._watch))
 
     def _watch(self, board: subprocess.Popen[bytes]) -> None:
         self._boards[threading.get_ident()] = board
@@ -72,7 +73,7 @@ def virtual_images(tasks: Sequence[Task]) -> dict[str, str]:
 
 
 def outcome_of(task: Task, ending: Ending) -> Outcome:
-    failure = _failure(task.firmware, ending.status, ending.log, ending.errors)
+    failure = _failure(task, ending.status, ending.log, ending.errors)
     if failure is None:
         return Outcome(task, ending.log, ending.attachments)
     # The guest is not to blame if the board was killed, or met a full disk.
@@ -80,7 +81,8 @@ def outcome_of(task: Task, ending: Ending) -> Outcome:
     return Outcome(task, ending.log, ending.attachments, failure, is_crash=is_crash)
 
 
-def _failure(firmware: Firmware, status: int, log: bytes, errors: bytes) -> str | None:
+def _failure(task: Task, status: int, log: bytes, errors: bytes) -> str | None:
+    firmware = task.firmware
     if status != 0:
         return describe_stop(firmware, status, errors)
     parsed = parse_log(log)
@@ -89,7 +91,8 @@ def _failure(firmware: Firmware, status: int, log: bytes, errors: bytes) -> str 
             refuse_other_host(point.firmware, firmware)
     if parsed.panics:
         return firmware.describe(parsed.panics[0])
-    if not any(point.intact for point in parsed.points.values()):
+    repeats = repeats_in(parsed, task.point.number, task.point.seeds)
+    if not repeats or not repeats[-1].intact:
         return "the firmware stopped before it had reported the point"
     return None
 

@@ -10,7 +10,7 @@ from jostle.calibration.replay import Metrics, Replay
 from jostle.calibration.targets import LATENCY
 from jostle.schema import Table
 from jostle_analysis.metrics import Metric
-from jostle_analysis.statistics import Floats
+from jostle_analysis.statistics import Floats, describe
 
 # The phases of the clocks differ from boot to boot, which no spread within a run shows.
 _BETWEEN_BOOTS = 0.004
@@ -47,7 +47,8 @@ def _noise(wanted: Metric, replayed: Metrics) -> float:
 
 
 def _error_of_mean(latency: Metric) -> float:
-    spread = latency.statistics
+    """From the samples alone, as a replay is one boot."""
+    spread = describe(latency.samples)
     return spread.ci95 / 2 if spread.ci95 else (spread.stdev or 0) / math.sqrt(spread.count)
 
 

@@ -87,7 +87,7 @@ def rebuild(source: Source, board: Board, workloads: Path) -> Target:
     draft = draft.changed({key: None for key, rate in limits.items() if rate == "0B/s"})
 
     latency = original.metrics[LATENCY]
-    draft = draft.changed(_fewer_samples(draft, latency))
+    draft = draft.changed({"repeats": 1} | _fewer_samples(draft, latency))
     point = next(each for each in expand(draft, 0).points if each.scenario == original.scenario)
     seed = zlib.crc32(f"{experiment.name} {original.number}".encode())
     return Target(

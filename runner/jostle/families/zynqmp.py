@@ -23,7 +23,10 @@ if TYPE_CHECKING:
 
 class ZynqMp:
     schema = Board
-    tables = ("smmu", "fabric", "freertos", "memguard", "qos", "colours", "flows", "vm", "rules")
+    tables = (
+        *("repeats", "smmu", "fabric", "freertos", "memguard"),
+        *("qos", "colours", "flows", "vm", "rules"),
+    )
     tools = FIRMWARE_TOOLS
 
     def arrange(

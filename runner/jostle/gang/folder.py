@@ -20,7 +20,8 @@ from jostle_analysis.files import write_atomically
 from jostle_analysis.gangs.cases import DNN, DOS, NOT_RUN, REFERENCE, Case, study_cases
 from jostle_analysis.gangs.report import numbered_runs
 from jostle_analysis.gangs.run import RECORD, load_run
-from jostle_analysis.result import FORMAT, GANG
+from jostle_analysis.migrations import FORMAT
+from jostle_analysis.result import GANG
 from jostle_analysis.scratch import scratch_folder
 from jostle_analysis.trajectories import read_trajectory
 from jostle_analysis.trajectories.error import require_evo

@@ -87,6 +87,7 @@ class Bench:
         clock = self.board.fabric.nearest_clock(fabric_hertz or self.board.fabric.boot_clock)
         experiment = {
             "timeout": timeout,
+            "repeats": 1,
             "victim": {"kind": _kind(workload), **parameters},
             "smmu": {"enabled": smmu},
             "memguard": memguard or {},

@@ -57,7 +57,7 @@ def test_a_finished_run_outlasts_a_full_disk(jostle, tmp_path, no_file_beyond):
 def test_the_virtual_board_stops_when_it_cannot_write(tmp_path, output):
     (tmp_path / "e.toml").write_text(SHORT)
     (task,) = build_tasks(request_experiment(str(tmp_path / "e.toml"), Choices()).sweeps)
-    boot = Boot.of(task, waveform=True)
+    boot = Boot.of(task, task.point.repeats[0], waveform=True)
     (tmp_path / "plan").write_bytes(boot.plan)
     (tmp_path / output).symlink_to("/dev/full")
     files = {

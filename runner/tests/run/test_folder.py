@@ -11,7 +11,7 @@ from jostle.build.simulator import simulator_hash
 from jostle.folder import check_folder
 from jostle.sources import ROOT
 from jostle_analysis.errors import InputError
-from jostle_analysis.result import FORMAT
+from jostle_analysis.migrations import FORMAT
 
 QUICK = {"fabric.clock": "100MHz", "smmu.enabled": "true", "victim.samples": 256}
 

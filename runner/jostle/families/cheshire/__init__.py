@@ -37,7 +37,7 @@ def _check_runs_here(instance: Instance, experiment: Experiment) -> None:
 
 class Cheshire:
     schema = CheshireBoard
-    tables = ("iommu", "memory")
+    tables = ("repeats", "iommu", "memory")
     tools = RISCV_TOOLS
 
     def arrange(

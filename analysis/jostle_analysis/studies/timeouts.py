@@ -1,0 +1,18 @@
+"""Where the victim did not finish. No slowdown is worse, so this leads any answer."""
+
+from jostle_analysis.result import ExperimentResult
+from jostle_analysis.studies.conclusions import Conclusions
+from jostle_analysis.wording import counted, in_brackets
+
+
+def check(result: ExperimentResult) -> list[Conclusions]:
+    if not (points := result.timed_out()):
+        return []
+    first = points[0]
+    sentence = (
+        f"The victim does not finish within the timeout in {counted(len(points), 'point')}, such "
+        f"as beside {first.scenario}{in_brackets(first.axes)}, though it does alone. What follows "
+        "is about the other points only."
+    )
+    places = [{"scenario": point.scenario} | point.axes for point in points]
+    return [Conclusions([sentence], {"victim_timed_out": places})]

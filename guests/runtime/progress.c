@@ -1,0 +1,135 @@
+#include "runtime/progress.h"
+
+#include "cpu.h"
+#include "runtime/guest.h"
+#include "runtime/interrupts.h"
+
+/* A pause is long if it takes this part of the window, and more than a DMA transfer may. */
+#define LONG_PAUSE_DIVISOR 4
+#define LEAST_PAUSE_US     20
+/* How long a stressor has to show its next burst of work, or its next pause. */
+#define PATIENCE_WINDOWS  16
+#define LEAST_PATIENCE_US 50000
+#define GRACE_US          1000 /* for its last step */
+
+static struct {
+    uint64_t opened_at, progress_at_opening;
+    uint64_t ticks, progress; /* once it is closed */
+} window;
+
+static struct {
+    uint64_t last_progress;
+    bool is_pausing;
+    uint64_t began_at;
+    uint64_t longest, second_longest;
+} pauses;
+
+static uint64_t long_pause; /* within the window; zero for none */
+static uint64_t patience_ends_at;
+
+static void begin_pause(void) {
+    pauses.is_pausing = true;
+    pauses.began_at = timer_now();
+}
+
+static void end_pause(void) {
+    uint64_t length = timer_now() - pauses.began_at;
+    pauses.is_pausing = false;
+    if (length > pauses.longest) {
+        pauses.second_longest = pauses.longest;
+        pauses.longest = length;
+    } else if (length > pauses.second_longest) {
+        pauses.second_longest = length;
+    }
+}
+
+void progress_open_window(const struct job *job) {
+    window = (typeof(window)){.opened_at = timer_now(), .progress_at_opening = job->progress};
+    pauses = (typeof(pauses)){.last_progress = job->progress};
+    long_pause = 0;
+}
+
+void progress_note_step(const struct job *job, enum step step) {
+    bool advanced = job->progress != pauses.last_progress;
+    pauses.last_progress = job->progress;
+    if (advanced && pauses.is_pausing) {
+        end_pause();
+    }
+    if ((!advanced || step == STEP_WAITING) && !pauses.is_pausing) {
+        begin_pause();
+    }
+}
+
+void progress_note_victim_step(void) {
+    if (pauses.is_pausing) {
+        begin_pause();
+    }
+}
+
+void progress_close_window(const struct job *job) {
+    window.progress = job->progress - window.progress_at_opening;
+    window.ticks = ticks_since(window.opened_at);
+    if (pauses.is_pausing) {
+        end_pause();
+        pauses.is_pausing = true;
+    }
+}
+
+/* False once the job has failed, or the patience is spent. */
+static bool take_step(struct running_job *running) {
+    if (timer_now() >= patience_ends_at || job_point_is_void()) {
+        return false;
+    }
+    uint64_t before = running->job.progress;
+    enum step step = job_step(running);
+    progress_note_step(&running->job, step);
+    if (step == STEP_WAITING && running->job.progress == before) {
+        guest_wait();
+    }
+    return step != STEP_DONE;
+}
+
+static bool resumes(struct running_job *running) {
+    uint64_t before = running->job.progress;
+    while (running->job.progress == before && take_step(running)) {
+    }
+    return running->job.progress != before;
+}
+
+static bool pauses_again(struct running_job *running, uint64_t least) {
+    pauses.longest = 0;
+    while (pauses.longest < least && take_step(running)) {
+    }
+    return pauses.longest >= least;
+}
+
+void progress_check(struct running_job *running, uint64_t timeout_us, uint64_t excused_ticks) {
+    uint64_t ticks_in_a_ms = timer_hertz() / 1000;
+    bool is_long = pauses.longest > window.ticks / LONG_PAUSE_DIVISOR &&
+                   pauses.longest > LEAST_PAUSE_US * ticks_in_a_ms / 1000 &&
+                   pauses.longest > excused_ticks;
+    long_pause = is_long ? pauses.longest : 0;
+    bool recurs = pauses.second_longest >= long_pause / 2;
+
+    uint64_t patience_us = PATIENCE_WINDOWS * window.ticks * 1000 / ticks_in_a_ms;
+    patience_us = patience_us > LEAST_PATIENCE_US ? patience_us : LEAST_PATIENCE_US;
+    patience_us = patience_us < timeout_us ? patience_us : timeout_us;
+    patience_ends_at = timer_now() + patience_us * ticks_in_a_ms / 1000;
+    deadline_set(patience_us + GRACE_US); /* which wakes one that sleeps */
+    if ((pauses.is_pausing || window.progress == 0) && !resumes(running)) {
+        job_void(running, window.progress == 0
+                              ? "made no progress while the victim was measured"
+                              : "stopped making progress while the victim was measured");
+    } else if (!recurs && !pauses_again(running, long_pause / 2)) {
+        job_void(running, "paused once, for over a quarter of the time that the victim was "
+                          "measured; if it works in cycles, take more samples");
+    }
+}
+
+void progress_report(struct job *job) {
+    job_report(job, "progress", window.progress);
+    job_report(job, "ticks", window.ticks);
+    if (long_pause != 0) {
+        job_report(job, "pause_ticks", long_pause);
+    }
+}
