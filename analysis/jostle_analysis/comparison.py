@@ -6,9 +6,12 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
 
+import numpy as np
+
 from jostle_analysis.errors import InputError
 from jostle_analysis.metrics import Metric
 from jostle_analysis.result import FUNCTIONAL, ExperimentResult, Point, Result, Table, by_name
+from jostle_analysis.statistics import describe, half_interval_of_difference
 
 _HEADLINES = (
     "latency",
@@ -16,6 +19,8 @@ _HEADLINES = (
     "sustained_throughput",
     "read_allocations",
     "write_allocations",
+    "deadline_misses",
+    "late_packets",
 )
 _PROSE = ("source", "title", "sweep", "cases")
 
@@ -31,6 +36,10 @@ class Change:
     same_seed: bool
 
     @property
+    def may_be_the_seed(self) -> bool:
+        return not self.same_seed and self.spread() is None
+
+    @property
     def percent(self) -> float | None:
         return 100 * (self.after.mean / self.before.mean - 1) if self.before.mean else None
 
@@ -41,32 +50,60 @@ class Change:
             return math.inf if self.after.mean else 0
         return abs(self.percent)
 
+    def spread(self, statistic: str = "mean") -> float | None:
+        """Half the width of the 95% interval of the change. None if a side ran only once, and for
+        the greatest sample, which has no interval."""
+        if np.array_equal(self.before.samples, self.after.samples):
+            return 0
+        sides = self.before.draws, self.after.draws
+        if min(map(len, sides)) < 2 or statistic == "max":
+            return None
+        values = ([getattr(describe(draw), statistic) for draw in side] for side in sides)
+        return half_interval_of_difference(*map(np.array, values))
+
     @property
     def is_beyond_spread(self) -> bool | None:
-        """Whether the means' 95% intervals are apart. None where that would prove nothing: a
-        mean has no interval, or the seeds differ, which moves a mean by more than its interval."""
-        first, second = self.before.statistics.ci95, self.after.statistics.ci95
-        if first is None or second is None or not self.before.unit:
+        """None where that is not known."""
+        if (spread := self.spread()) is None:
             return None
-        if abs(self.after.mean - self.before.mean) <= first + second:
-            return False
-        return True if self.same_seed else None
+        return abs(self.after.mean - self.before.mean) > spread
+
+
+@dataclass(frozen=True)
+class Pair:
+    """One place and scenario, in both runs."""
+
+    before: Point
+    after: Point
+
+    def change(self, name: str) -> Change:
+        metrics = self.before.metrics[name], self.after.metrics[name]
+        return Change(self.before, name, *metrics, self.before.seed == self.after.seed)
+
+    def headlines(self) -> list[Change]:
+        shared = [name for name in self.before.metrics if name in self.after.metrics]
+        chosen = [name for name in shared if name.rpartition(".")[2] in _HEADLINES]
+        return list(map(self.change, chosen or shared))
 
 
 @dataclass(frozen=True)
 class Comparison:
-    experiment: str
+    baseline: ExperimentResult
     settings: dict[str, tuple[Any, Any]]
     """The keys in which the two differ."""
-    changes: list[Change]
+    pairs: list[Pair]
     unmatched: int
     """Points that are void, or that only one of the two has."""
     lost: list[Point] = field(default_factory=list)
     """The sound points of the first that the second lacks."""
 
     @property
-    def seeds_differ(self) -> bool:
-        return not all(change.same_seed for change in self.changes)
+    def experiment(self) -> str:
+        return self.baseline.name
+
+    @property
+    def changes(self) -> list[Change]:
+        return [change for pair in self.pairs for change in pair.headlines()]
 
     def greatest_first(self) -> list[Change]:
         """All of them. A point's own stay together."""
@@ -110,13 +147,7 @@ def _compare(first: ExperimentResult, second: ExperimentResult, keys_of: KeysOf)
         return {repr([result.setting(point, key) for key in axes]): point for point in sound}
 
     others = by_place(second)
-    pairs = [(p, others[place]) for place, p in by_place(first).items() if place in others]
-    changes = [
-        Change(one, name, one.metrics[name], other.metrics[name], one.seed == other.seed)
-        for one, other in pairs
-        for name in [name for name in _HEADLINES if name in one.metrics] or one.metrics
-        if name in other.metrics
-    ]
+    pairs = [Pair(p, others[place]) for place, p in by_place(first).items() if place in others]
     settings = differing(stored_keys(first), stored_keys(second))
     if any(None in pair for pair in settings.values()):
         today = differing(keys_of(first), keys_of(second))
@@ -124,7 +155,7 @@ def _compare(first: ExperimentResult, second: ExperimentResult, keys_of: KeysOf)
     settings = {key: pair for key, pair in settings.items() if key not in axes}
     unmatched = len(first.points) + len(second.points) - 2 * len(pairs)
     lost = [point for place, point in by_place(first).items() if place not in others]
-    return Comparison(first.name, settings, changes, unmatched, lost)
+    return Comparison(first, settings, pairs, unmatched, lost)
 
 
 def differing(first: Table, second: Table) -> dict[str, tuple[Any, Any]]:

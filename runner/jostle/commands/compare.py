@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 
 
 _OTHER_SEEDS = (
-    "The points' seeds differ, and the spread is that within one run, so a change may come from "
-    "the seed alone. Run both with the same --seed and swept keys, and repeat with other seeds."
+    "A point that ran once has no interval, and these have different seeds, so a change may come "
+    "from the seed alone. Run both with --set repeats=4."
 )
 
 
@@ -39,7 +39,7 @@ def compare(
 ) -> None:
     """Set two runs of one experiment, or of one gang file, side by side."""
     from jostle_analysis.damage import reading
-    from jostle_analysis.gate import judge
+    from jostle_analysis.gate import judge, require_whole
     from jostle_analysis.result import GANG, load_result, read_manifest
 
     if fail_above is None and (junit or statistic):
@@ -47,10 +47,12 @@ def compare(
     percent = None if fail_above is None else _percent(fail_above)
     with reading(first, second):
         if not all(GANG in read_manifest(folder) for folder in (first, second)):
-            baseline = load_result(first)
-            comparisons = _compare_runs(baseline, load_result(second))
+            runs = load_result(first), load_result(second)
             if percent is not None:
-                _gate(judge(baseline, comparisons, percent, statistic or "mean"), percent, junit)
+                require_whole(*runs)
+            comparisons = _compare_runs(*runs)
+            if percent is not None:
+                _gate(judge(*runs, comparisons, percent, statistic or "mean"), percent, junit)
         elif percent is None:
             _compare_gangs(first, second)
         else:
@@ -74,7 +76,7 @@ def _compare_runs(first: "Result", second: "Result") -> list["Comparison"]:
         say(each.experiment, "bold")
         _print_settings(each.settings)
         print_table(("point", "mean of", "A", "B", "change", ""), map(_row, each.greatest_first()))
-        if each.seeds_differ:
+        if any(change.may_be_the_seed for change in each.changes):
             say(f"  {_OTHER_SEEDS}")
         if each.unmatched:
             say(f"  Void, or with no counterpart: {counted(each.unmatched, 'point')}.")
@@ -116,7 +118,7 @@ def _percent(text: str) -> float:
 def _gate(checks: list["Check"], percent: float, junit: Path | None) -> None:
     from jostle.commands.terminal import say
     from jostle_analysis.files import write_atomically
-    from jostle_analysis.gate import as_junit
+    from jostle_analysis.junit import as_junit
 
     if junit and junit.exists() and not junit.is_file():  # a pipe or a device is not replaced
         junit.write_bytes(as_junit(checks))
@@ -140,7 +142,7 @@ def _row(change: "Change") -> list[str]:
         change.name + (f" ({unit})" if unit else ""),
         number(change.before.mean),
         number(change.after.mean),
-        "" if change.percent is None else f"{change.percent:+z.1f}%",
+        "" if change.percent is None else f"{change.percent:+z.1f}%{_interval(change)}",
         _doubt(change),
     ]
 
@@ -148,4 +150,8 @@ def _row(change: "Change") -> list[str]:
 def _doubt(change: "Change") -> str:
     if change.is_beyond_spread is False:
         return "within the spread"
-    return "" if change.same_seed or change.percent == 0 else "may be the seed"
+    return "may be the seed" if change.may_be_the_seed else ""
+
+
+def _interval(change: "Change") -> str:
+    return f" ± {spread / change.before.mean:.1%}" if (spread := change.spread()) else ""

@@ -72,8 +72,8 @@ def test_the_gate_fails_what_got_worse_or_went_missing(jostle, small, tmp_path):
     assert not any(name.startswith("solo") for name in worse)
     assert failures("before", "slower", "--fail-above=50%", status=0) == []
     assert failures("slower", "before", "--fail-above=5%", status=0) == []
-    (tmp_path / "slower/raw/small/0001.log").unlink()
-    assert failures("before", "slower", "--fail-above=50%", status=1) == ["thrash"]
+    jostle("run", small, "--out=other", '--set=scenarios.renamed=["thrash"]')
+    assert failures("before", "other", "--fail-above=50%", status=1) == ["thrash"]
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,50 @@
+"""Which metrics say that a system got worse, and in which direction."""
+
+from enum import Enum, auto
+
+from jostle_analysis.comparison import Comparison
+from jostle_analysis.metrics import FAULTS
+from jostle_analysis.result import Point
+
+
+class Sense(Enum):
+    MORE = auto()
+    """More is worse."""
+    LESS = auto()
+    FAULT = auto()
+    """A count of things that should not happen."""
+    EITHER = auto()
+    """What a user's own victim reports, whose meaning Jostle cannot know."""
+
+
+_SENSES = (
+    dict.fromkeys(FAULTS, Sense.FAULT)
+    | dict.fromkeys(("latency", "latency_ticks", "cpu_time"), Sense.MORE)
+    | dict.fromkeys(("read_allocations", "write_allocations"), Sense.MORE)
+    | dict.fromkeys(("throughput", "sustained_throughput"), Sense.LESS)
+)
+# What the runtime and the analysis add to any victim's metrics. These explain a change.
+_DIAGNOSTIC = (
+    *("latency_", "slowdown", "clock", "cpu_use", "active", "smmu_", "l1_", "l2_", "bus_"),
+    *("llc_bandwidth", "dram_bandwidth", "pages_by_colour", "kernel_"),
+    *("memguard_", "budget_used", "worst_period", "stalled_"),
+)
+_MITIGATIONS = ("memguard.", "qos.", "colours.", "smmu.")
+
+
+def judged_metrics(comparison: Comparison, point: Point) -> dict[str, Sense]:
+    """Of a point of the baseline."""
+    kinds = {name: name.rpartition(".")[2] for name in point.metrics}
+    senses = {name: _SENSES[kind] for name, kind in kinds.items() if kind in _SENSES}
+    if str(comparison.baseline.setting(point, "victim.kind")).endswith(".c"):
+        own = (name for name in kinds if "." not in name and not name.startswith(_DIAGNOSTIC))
+        senses |= {name: Sense.EITHER for name in own if name not in senses}
+    is_about_stressors = not senses
+    for stressor in comparison.baseline.stressors_of(point):
+        # A stressor that was changed, or held back on purpose, is meant to do less.
+        changed = (f"stressors.{stressor}.", *_MITIGATIONS)
+        if is_about_stressors or not any(key.startswith(changed) for key in comparison.settings):
+            names = (f"{stressor}.{kind}" for kind in ("bandwidth", "rate"))
+            if name := next((name for name in names if name in kinds), None):
+                senses[name] = Sense.LESS
+    return senses
