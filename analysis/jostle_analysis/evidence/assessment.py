@@ -13,6 +13,7 @@ from jostle_analysis.wording import NO_EFFECT, interval_in_words
 EXERCISED, NOT_PROVEN, UNTESTED = "exercised", "not proven by a counter", "untested"
 ONLY_MITIGATED = "only under a mitigation"
 WORST_UNDER_IT = "worst seen under it"
+DID_NOT_FINISH = "the victim did not finish"
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,8 @@ class Assessment:
     """All of the board's."""
     trials: Sequence[Observation] = ()
     """A search's, which count for the longest latency alone."""
+    timed_out: Sequence[Observation] = ()
+    """Those in which the victim did not finish. They have no counters to show a channel."""
 
     def _proofs(self, seen: Observation) -> dict[str, str]:
         found = {name: self.channel.proof(seen, name) for name in seen.stressors}
@@ -68,15 +71,17 @@ class Assessment:
         if worst.mitigation:
             known = {"victim": worst.victim, "mitigation": worst.mitigation}
             return known | self._under(worst, _mean(worst) / worst.slowdown)
-        ratio = worst.point.paired_slowdown
+        ratio = worst.point.slowdown_interval
         doubt = f", {NO_EFFECT}" if ratio and not ratio.differs_from_one else ""
         row = {
             "victim": worst.victim,
             "beside": f"{worst}{interval_in_words(worst.point)}{doubt}",
             "slowdown": worst.slowdown,
             "in": worst.where,
-            "longest (ns)": _longest(each for each in self._like(worst) if self._proofs(each)),
+            "longest (ns)": _longest(each for each in self._any_like(worst) if self._proofs(each)),
         }
+        if late := _like(worst, self.timed_out):
+            row["worse, on an unknown channel"] = f"{DID_NOT_FINISH} in {late[0].where}"
         return row | self._remedy(worst)
 
     def _remedy(self, worst: Observation) -> Row:
@@ -100,18 +105,22 @@ class Assessment:
 
     def _under(self, mitigated: Observation, alone: float) -> Row:
         """Beside any stressor, on any channel. `alone` is the solo latency to go by."""
-        worst = max(self._like(mitigated, with_trials=False), key=_mean)
+        late = _like(mitigated, self.timed_out)
+        worst = late[0] if late else max(_like(mitigated, self.seen), key=_mean)
         return {
-            WORST_UNDER_IT: _mean(worst) / alone,
+            WORST_UNDER_IT: DID_NOT_FINISH if late else _mean(worst) / alone,
             "that was beside": f"{worst}, in {worst.where}",
-            "longest under it (ns)": _longest(self._like(mitigated)),
+            "longest under it (ns)": None if late else _longest(self._any_like(mitigated)),
         }
 
-    def _like(self, one: Observation, with_trials: bool = True) -> list[Observation]:
-        """Those with its victim and its mitigation."""
-        every = [*self.seen, *self.trials] if with_trials else self.seen
-        own = one.victim_set_up, one.mitigation
-        return [each for each in every if (each.victim_set_up, each.mitigation) == own]
+    def _any_like(self, one: Observation) -> list[Observation]:
+        return _like(one, [*self.seen, *self.trials])
+
+
+def _like(one: Observation, others: Sequence[Observation]) -> list[Observation]:
+    """Those with its victim and its mitigation."""
+    own = one.victim_set_up, one.mitigation
+    return [each for each in others if (each.victim_set_up, each.mitigation) == own]
 
 
 def _longest(seen: Iterable[Observation]) -> float:

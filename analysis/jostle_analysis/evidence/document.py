@@ -8,7 +8,7 @@ from typing import Any
 
 from jostle_analysis.account import Row, Table
 from jostle_analysis.errors import InputError
-from jostle_analysis.evidence.assessment import Assessment
+from jostle_analysis.evidence.assessment import DID_NOT_FINISH, Assessment
 from jostle_analysis.evidence.channels import channels_of
 from jostle_analysis.evidence.observations import Observation, observations
 from jostle_analysis.files import write_atomically
@@ -39,6 +39,7 @@ class Platform:
     hypervisor: str
     seen: list[Observation] = field(default_factory=list)
     trials: list[Observation] = field(default_factory=list)
+    timed_out: list[Observation] = field(default_factory=list)
     sources: dict[str, None] = field(default_factory=dict)
 
     @property
@@ -49,17 +50,26 @@ class Platform:
     def mitigations(self) -> list[Row]:
         """Each with its worst point, whether or not it is some channel's best."""
         worst: dict[tuple[str, str], Observation] = {}
-        for each in sorted(self.seen, key=lambda each: -each.slowdown):
+        for each in *self.timed_out, *sorted(self.seen, key=lambda each: -each.slowdown):
             if each.mitigation:
                 worst.setdefault((each.victim, each.mitigation), each)
         return [
-            {"victim": each.victim, "mitigation": each.mitigation, "slowdown": each.slowdown}
+            {"victim": each.victim, "mitigation": each.mitigation}
+            | {"slowdown": DID_NOT_FINISH if each.point.void else each.slowdown}
             | {"beside": str(each), "in": each.where}
             for each in worst.values()
         ]
 
+    def timeouts(self) -> list[Row]:
+        return [
+            {"victim": each.victim, "beside": str(each), "mitigation": each.mitigation or "none"}
+            | {"timeout": each.keys["timeout"], "in": each.where}
+            for each in self.timed_out
+        ]
+
     def assessments(self) -> list[Assessment]:
-        return [Assessment(each, self.seen, self.trials) for each in channels_of(self.board)]
+        found = self.seen, self.trials, self.timed_out
+        return [Assessment(each, *found) for each in channels_of(self.board)]
 
 
 @dataclass
@@ -87,7 +97,8 @@ class Evidence:
         for each in (each for each in result.experiments.values() if each.label != COMPUTED):
             identity = each.board, each.label, result.manifest.get("hypervisor", NATIVE)
             platform = self.platforms.setdefault(json.dumps(identity), Platform(*identity))
-            found = list(observations(str(result.folder), each))
+            found = list(observations(str(result.folder), each, each.contended()))
+            platform.timed_out += observations(str(result.folder), each, each.timed_out())
             (platform.trials if is_trial else platform.seen).extend(found)
             platform.sources[str(folder)] = None
             used += len(found)
@@ -105,7 +116,8 @@ def _runs(folder: Path, manifest: dict[str, Any]) -> Iterator[tuple[Result, bool
 
 
 def write_evidence(folders: Sequence[Path], out: Path) -> list[Row]:
-    """Returns a row for each channel of each platform, with its worst victim."""
+    """Returns a row for each channel of each platform, with its worst victim. Before those comes
+    one for each platform on which a victim did not finish."""
     evidence = Evidence()
     for folder in {folder.resolve(): folder for folder in folders}.values():
         evidence.add(folder)
@@ -113,6 +125,11 @@ def write_evidence(folders: Sequence[Path], out: Path) -> list[Row]:
         raise InputError("none of these folders has timed points; name some that jostle run wrote")
     sections = [(each, each.assessments()) for each in evidence.platforms.values()]
     overview, rows = [], []
+    for platform, _ in sections:
+        row = {"board": platform.title, "label": platform.label, "channel": "unknown"}
+        own = [row | {"status": DID_NOT_FINISH} | each for each in platform.timeouts()]
+        overview += own[:1]
+        rows += own
     for platform, assessments in sections:
         for each in assessments:
             row = {"board": platform.title, "label": platform.label, "channel": each.channel.name}

@@ -1,7 +1,7 @@
 """Each point with stressors, as what it shows: a victim, a set-up, any mitigation, an effect."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -116,9 +116,11 @@ def _mitigates(key: str, value: Any) -> bool:
     return key.startswith(_MITIGATING_TABLES) and is_limit and value not in (0, "all", "0B/s")
 
 
-def observations(source: str, result: ExperimentResult) -> Iterator[Observation]:
+def observations(
+    source: str, result: ExperimentResult, points: Sequence[Point]
+) -> Iterator[Observation]:
     """A point that changes the board says nothing of the board itself."""
-    for point in result.contended():
+    for point in points:
         changes = {k: v for k, v in point.settings.items() if k.startswith("board.")}
         if result.is_nominal_at(changes):
             yield Observation(source, result, point)

@@ -9,7 +9,11 @@ from jostle_analysis.figures.style import INK, add_legend, look, new_figure
 
 
 def draw_progress(
-    added: Sequence[float | None], own: float | None, statistic: str, label: str
+    added: Sequence[float | None],
+    timed_out: Sequence[bool],
+    own: float | None,
+    statistic: str,
+    label: str,
 ) -> Figure:
     figure = new_figure(2.8, label)
     panel = figure.subplots()
@@ -18,6 +22,10 @@ def draw_progress(
     panel.plot(trials, values, "o", color=look(0).colour, mfc="none", label="a trial")
     best = np.fmax.accumulate(values)
     panel.step(trials, best, where="post", color=look(1).colour, label="the worst so far")
+    if any(timed_out):
+        late, top = trials[np.array(timed_out)], panel.get_xaxis_transform()
+        words = "the victim did not finish"
+        panel.plot(late, late * 0 + 1, "^", color=INK, transform=top, clip_on=False, label=words)
     if own is not None:
         panel.axhline(own, color=look(2).colour, linestyle=":", label="the experiment's own worst")
     panel.set(xlabel="Trial", ylabel=f"Added to the {statistic} (ns)")
@@ -38,14 +46,16 @@ def draw_parts(lost: Mapping[str, float], label: str) -> Figure:
 
 
 def draw_tuning(
-    trials: Sequence[tuple[float, float]], chosen: Sequence[float], label: str
+    trials: Sequence[tuple[float, float]], chosen: tuple[float, float] | None, label: str
 ) -> Figure:
     """Each place is the throughput that is left, and the latency over the limit, in percent."""
     figure = new_figure(3.0, label)
     panel = figure.subplots()
     lefts, latencies = np.reshape(trials, (-1, 2)).T
     panel.plot(lefts, latencies, "o", color=look(0).colour, mfc="none", label="a trial")
-    panel.plot(*chosen, "s", color=look(1).colour, markersize=6, label="the answer, on fresh runs")
+    if chosen:
+        words = "the answer, on fresh runs"
+        panel.plot(*chosen, "s", color=look(1).colour, markersize=6, label=words)
     panel.axhline(100, color=look(2).colour, linestyle=":", label="the limit")
     panel.set(xlabel="Throughput left (%)", ylabel="Latency (% of the limit)", xlim=(0, 105))
     add_legend(figure, [panel])

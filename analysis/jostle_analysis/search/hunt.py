@@ -13,6 +13,7 @@ from jostle_analysis.result import FUNCTIONAL, HUNT, SOLO, ExperimentResult, Poi
 from jostle_analysis.search.journal import (
     Choice,
     Journal,
+    Trial,
     batch_folder,
     fresh_folders,
     load_run,
@@ -32,6 +33,17 @@ def point_of(result: ExperimentResult, scenario: str) -> Point:
     return next(point for point in result.points if point.scenario == scenario)
 
 
+def trial_points(
+    raw: Path, journal: Journal
+) -> Iterator[tuple[Trial, ExperimentResult | None, Point | None]]:
+    """Each trial with its batch's run and its point, which one that was refused lacks."""
+    for index, batch in enumerate(journal.batches):
+        result = load_run(batch_folder(raw, index)) if batch.runnable else None
+        for trial in batch.trials:
+            point = point_of(result, trial.name) if result and not trial.refusal else None
+            yield trial, result, point
+
+
 def account_of_hunt(folder: Path, manifest: dict[str, Any]) -> Account:
     raw, label, statistic = folder / "raw", manifest["label"], manifest[HUNT]["statistic"]
     journal = Journal.load(raw)
@@ -47,9 +59,17 @@ def account_of_hunt(folder: Path, manifest: dict[str, Any]) -> Account:
 
     worst = f"The worst of {counted(len(rows), label + ' trial')} is {winner.name}"
     account.answer.append(f"{worst}: {mix_in_words(winner.keys)}.")
-    _add_fresh_runs(account, [load_run(each) for each in fresh_folders(raw, winner)], winner)
+    timed_out = [row["victim_timed_out"] for row in rows]
+    account.findings["victim_timed_out"] = any(timed_out)
+    if late := [row for row in rows if row["victim_timed_out"]]:
+        account.answer.insert(
+            0,
+            f"The victim does not finish within the timeout in {counted(len(late), 'trial')}, such "
+            f"as {late[0]['trial']}: {late[0]['stressors']}. No slowdown is worse than that.",
+        )
+    _add_fresh_runs(account, [load_run(each) for each in fresh_folders(raw, winner.name)], winner)
     _add_parts(account, load_run(parts_folder(raw, winner)), winner)
-    if void := [row for row in rows if row["void"]]:
+    if void := [row for row in rows if row["void"] and not row["victim_timed_out"]]:
         account.answer.append(
             f"{counted(len(void), 'trial')} gave no result, such as {void[0]['trial']}: "
             f"{void[0]['void']}."
@@ -57,7 +77,7 @@ def account_of_hunt(folder: Path, manifest: dict[str, Any]) -> Account:
     account.answer.append(f"{WINNER_FILE} runs {winner.name}. What a search finds is no bound.")
     caption = f"What each trial added to the victim's {statistic} latency."
     own = account.findings.get("own_added_ns")
-    figure = draw_progress([row["added_ns"] for row in rows], own, statistic, label)
+    figure = draw_progress([row["added_ns"] for row in rows], timed_out, own, statistic, label)
     account.exhibits["trials"] = Exhibit(caption, figure)
     return account
 
@@ -77,15 +97,14 @@ def mix_in_words(stressors: Mapping[str, Mapping[str, Any]]) -> str:
 
 
 def _trial_rows(raw: Path, journal: Journal, statistic: str) -> Iterator[Row]:
-    for index, batch in enumerate(journal.batches):
-        result = load_run(batch_folder(raw, index)) if batch.runnable else None
-        for trial in batch.trials:
-            added, void = None, trial.refusal
-            if result and not void:
-                point = point_of(result, trial.name)
-                added, void = added_latency(result, point, statistic), point.cause
-            row = {"trial": trial.name, "added_ns": added, "stressors": mix_in_words(trial.keys)}
-            yield row | {"void": void or ""}
+    for trial, result, point in trial_points(raw, journal):
+        yield {
+            "trial": trial.name,
+            "added_ns": added_latency(result, point, statistic) if result and point else None,
+            "stressors": mix_in_words(trial.keys),
+            "void": (point.cause if point else trial.refusal) or "",
+            "victim_timed_out": bool(point and point.victim_timed_out),
+        }
 
 
 def _add_fresh_runs(account: Account, runs: list[ExperimentResult], winner: Choice) -> None:
@@ -105,7 +124,10 @@ def _add_fresh_runs(account: Account, runs: list[ExperimentResult], winner: Choi
     account.tables.insert(0, Table("fresh", f"The {statistic} on fresh runs, in ns", rows))
     account.answer += caveats(runs[0])
     if (own_runs := added.pop(winner.scenario, None)) is None:
-        account.failure = f"{winner.name} was void on a fresh run; see raw/{winner.name}"
+        if any(point_of(run, winner.scenario).victim_timed_out for run in runs):
+            account.findings["victim_timed_out"] = True
+        else:
+            account.failure = f"{winner.name} was void on a fresh run; see raw/{winner.name}"
         return
 
     worst, controls = fmean(own_runs), (r.control_of(point_of(r, winner.scenario)) for r in runs)

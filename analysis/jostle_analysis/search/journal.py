@@ -20,6 +20,8 @@ class Trial(BaseModel):
     keys: dict[str, Any]
     """What they come to: a hunt's stressors by name, or a tuning's dotted keys."""
     refusal: str | None = None
+    is_start: bool = False
+    """Whether it is one of those that are tried whatever the budget."""
 
     @property
     def name(self) -> str:
@@ -72,8 +74,8 @@ def batch_folder(raw: Path, index: int) -> Path:
     return raw / f"batch-{index + 1:03}"
 
 
-def fresh_folders(raw: Path, choice: Choice) -> list[Path]:
-    return [raw / choice.name / f"fresh-{run}" for run in range(1, FRESH_RUNS + 1)]
+def fresh_folders(raw: Path, trial: str) -> list[Path]:
+    return [raw / trial / f"fresh-{run}" for run in range(1, FRESH_RUNS + 1)]
 
 
 def parts_folder(raw: Path, choice: Choice) -> Path:

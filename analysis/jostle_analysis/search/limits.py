@@ -1,16 +1,24 @@
-"""Limits on a victim's latency, and how a set of points stands against them."""
+"""Limits on a victim's latency."""
 
 import re
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import fmean
 
-from jostle_analysis.effects import STATISTICS, latency, share_left
+import numpy as np
+
+from jostle_analysis.doubts import FEWEST_SAMPLES
+from jostle_analysis.effects import STATISTICS
 from jostle_analysis.errors import InputError
-from jostle_analysis.result import ExperimentResult, Point
+from jostle_analysis.result import Point
+from jostle_analysis.statistics import half_interval, quantile_bound
 from jostle_analysis.units import parse_quantity
+from jostle_analysis.wording import counted
 
 _FACTOR = re.compile(r"(\d{1,6}(?:\.\d*)?) *([x\N{MULTIPLICATION SIGN}%])")
+_QUANTILES = {"median": 0.5, "p99": 0.99, "max": 1}
+# The three fresh runs then have 300, and 299 miss the slowest 1% only once in twenty times.
+_FEWEST_FOR_A_TAIL = 100
 
 
 @dataclass(frozen=True)
@@ -42,40 +50,36 @@ class Limit:
         unit = " times solo" if self.is_relative else " ns"
         return f"a {self.statistic} of {self.value:g}{unit}"
 
-    def excess(self, point: Point, solo: Point) -> float | None:
-        """The point's latency over the limit, so up to 1 holds."""
-        found, alone = latency(point, self.statistic), latency(solo, self.statistic)
-        if found is None or not alone:
+    def excess(self, point: Point, solo: Point) -> float:
+        """The point's latency over the limit, so up to 1 keeps it."""
+        return self._over(_latency(point, self.statistic), _latency(solo, self.statistic))
+
+    def bound(self, runs: Sequence[Point], solo: Point) -> float:
+        """The most that the excess may be, with 95% confidence, by these runs of one set-up."""
+        latencies = [point.metrics["latency"] for point in runs]
+        alone = solo.metrics["latency"]
+        if self.statistic != "mean":
+            samples = np.concatenate([each.samples for each in latencies])
+            most = quantile_bound(samples, _QUANTILES[self.statistic])
+            return self._over(most, _latency(solo, self.statistic))
+        means = np.array([d.mean() for each in latencies for d in each.draws or [each.samples]])
+        most = float(means.mean()) + (half_interval(means) if len(means) > 1 else 0)
+        return self._over(most, alone.mean - alone.least_spread)
+
+    def lack_in(self, samples: int) -> str | None:
+        """Why so many samples in a run cannot show it to hold."""
+        least = _FEWEST_FOR_A_TAIL if self.statistic in ("p99", "max") else FEWEST_SAMPLES
+        if samples >= least:
             return None
-        return found / (self.value * alone if self.is_relative else self.value)
+        return (
+            f"{counted(samples, 'sample')} cannot show a limit on the {self.statistic} to hold; "
+            f"take at least {least}, as with --set victim.samples={least}"
+        )
+
+    def _over(self, found: float, alone: float) -> float:
+        allowed = self.value * alone if self.is_relative else self.value
+        return found / allowed if allowed > 0 else sys.float_info.max
 
 
-@dataclass(frozen=True)
-class Standing:
-    excess: float
-    """The worst of any limit in any point."""
-    left: float
-    """The share of their throughput that the stressors keep, as a mean over the scenarios."""
-
-    @property
-    def holds(self) -> bool:
-        return self.excess <= 1
-
-    @property
-    def score(self) -> float:
-        """Whatever holds beats whatever does not."""
-        return self.left if self.holds else 1 - self.excess
-
-
-def standing(
-    limits: Sequence[Limit], points: Sequence[Point], unmitigated: ExperimentResult
-) -> Standing | None:
-    """None if a point is void, since that shows nothing."""
-    free = {point.scenario: point for point in unmitigated.points}
-    solo = unmitigated.points[0]
-    excesses = [limit.excess(point, solo) for point in points for limit in limits]
-    if None in excesses:
-        return None
-    shares = (share_left(point, free.get(point.scenario, solo)) for point in points)
-    known = [share for share in shares if share is not None]
-    return Standing(max(each or 0 for each in excesses), fmean(known or [1]))
+def _latency(point: Point, statistic: str) -> float:
+    return float(getattr(point.metrics["latency"].statistics, statistic))

@@ -1,7 +1,7 @@
 """What a tuning found. Each pass searches for settings, and then hunts against them."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+import math
+from collections.abc import Iterator, Mapping
 from itertools import count, takewhile
 from pathlib import Path
 from typing import Any
@@ -9,55 +9,19 @@ from typing import Any
 from jostle_analysis.account import Account, Row, Table
 from jostle_analysis.errors import InputError
 from jostle_analysis.figures.searches import draw_tuning
-from jostle_analysis.result import CASE, FUNCTIONAL, TUNE, ExperimentResult
-from jostle_analysis.search.hunt import mix_in_words, point_of
-from jostle_analysis.search.journal import Choice, Journal, batch_folder, fresh_folders, load_run
-from jostle_analysis.search.limits import Limit, Standing, standing
+from jostle_analysis.result import FUNCTIONAL, TUNE
+from jostle_analysis.search.hunt import mix_in_words
+from jostle_analysis.search.journal import Journal, batch_folder, load_run
+from jostle_analysis.search.limits import Limit
+from jostle_analysis.search.passes import Challenge, Pass
+from jostle_analysis.search.standing import TOO_NEAR, Standing
 from jostle_analysis.studies.conclusions import Exhibit
 from jostle_analysis.wording import counted, value_in_words
 
 TUNED_FILE = "tuned.toml"
 HYPERVISOR = "hypervisor"
 
-
-@dataclass(frozen=True)
-class Pass:
-    """The folders of one, and how their runs stand against the limits."""
-
-    raw: Path
-    limits: Sequence[Limit]
-
-    @classmethod
-    def numbered(cls, folder: Path, number: int, limits: Sequence[Limit]) -> "Pass":
-        return cls(folder / "raw" / f"pass-{number}", limits)
-
-    @property
-    def unmitigated(self) -> Path:
-        return self.raw / "unmitigated"
-
-    @property
-    def hunt(self) -> Path:
-        return self.raw / "hunt"
-
-    def by_case(self, result: ExperimentResult) -> dict[str, Standing | None]:
-        free = load_run(self.unmitigated)
-        return {
-            case: standing(self.limits, [p for p in result.points if p.axes[CASE] == case], free)
-            for case in result.steps(CASE)
-        }
-
-    def on_fresh_runs(self, choice: Choice) -> Standing | None:
-        runs = map(load_run, fresh_folders(self.raw, choice))
-        points = [point for run in runs for point in run.points]
-        return standing(self.limits, points, load_run(self.unmitigated))
-
-    def against_hunt(self) -> tuple[Choice, Standing | None] | None:
-        """None if no hunt has finished."""
-        raw = self.hunt / "raw"
-        if (winner := Journal.load(raw).choice) is None:
-            return None
-        points = [point_of(load_run(each), winner.scenario) for each in fresh_folders(raw, winner)]
-        return winner, standing(self.limits, points, load_run(self.unmitigated))
+_UNFINISHED = "the victim does not finish within the timeout"
 
 
 def settings_in_words(keys: Mapping[str, Any]) -> str:
@@ -79,20 +43,22 @@ def account_of_tuning(folder: Path, manifest: dict[str, Any]) -> Account:
     rows = []
     for number, each in enumerate(passes, start=1):
         own = [{"pass": number} | row for row in _trial_rows(each)]
-        _add_pass(account, each, f"Pass {number}, of {counted(len(own), label + ' trial')}")
+        title = f"Pass {number}, of {counted(len(own), label + ' trial')}"
+        account.failure = _add_pass(account, each, title)
         rows += own
-    if account.findings["holds_against_hunt"] is False:
-        account.failure = (
-            f"the last hunt breaks the limit, and is a scenario of {TUNED_FILE}; "
-            "tune that file, or allow more --passes"
+    account.findings["holds"] = account.failure is None
+    if account.findings["holds"]:
+        scope = manifest[TUNE]["scope"]
+        narrowed = " that --only and --fix allow" if scope["only"] or scope["fixed"] else ""
+        account.answer.append(
+            f"The limit holds against all that was tried, which is the experiment's stressors and "
+            f"a hunt among those{narrowed or ' of the board'}. {TUNED_FILE} has the last settings; "
+            f"so has {HYPERVISOR}/."
         )
-    elif account.findings["holds"]:
-        account.answer.append(f"{TUNED_FILE} has the last settings; so has {HYPERVISOR}/.")
-    else:
-        account.failure = f"no setting that was tried keeps the limit; {TUNED_FILE} has the nearest"
     account.tables.append(Table("summary", "Every trial", rows, is_brief=False))
     marks = [(row["left_pct"], row["of_limit_pct"]) for row in own if not row["void"]]
-    chosen = [100 * (account.findings[key] or 0) for key in ("throughput_left", "share_of_limit")]
+    left, share = (account.findings[key] for key in ("throughput_left", "share_of_limit"))
+    chosen = None if share is None else (100 * left, 100 * share)
     caption = "Each trial of the last pass, in its worst scenario."
     account.exhibits["trials"] = Exhibit(caption, draw_tuning(marks, chosen, label))
     return account
@@ -102,40 +68,70 @@ def _trial_rows(each: Pass) -> Iterator[Row]:
     for index, batch in enumerate(Journal.load(each.raw).batches):
         standings = each.by_case(load_run(batch_folder(each.raw, index))) if batch.runnable else {}
         for trial in batch.trials:
-            found = standings.get(trial.name)
+            found = _finite(own := standings.get(trial.name))
+            void = _UNFINISHED if own else trial.refusal or "a point was void"
             yield {
                 "trial": trial.name,
                 "of_limit_pct": found and 100 * found.excess,
                 "left_pct": found and 100 * found.left,
                 "settings": settings_in_words(trial.keys),
-                "void": "" if found else trial.refusal or "a point was void",
+                "void": "" if found else void,
             }
 
 
-def _add_pass(account: Account, each: Pass, title: str) -> None:
+def _finite(found: Standing | None) -> Standing | None:
+    return found if found and math.isfinite(found.excess) else None
+
+
+def _in_words(found: Standing) -> str:
+    return f"the victim is at {found.excess:.1%} of the limit" if _finite(found) else _UNFINISHED
+
+
+def _add_pass(account: Account, each: Pass, title: str) -> str | None:
+    """Returns why the limit does not hold, if this is the last pass."""
     if (choice := Journal.load(each.raw).choice) is None:
         raise InputError(f"{each.raw} is not finished; repeat the tuning's command to resume")
     found, settings = each.on_fresh_runs(choice), settings_in_words(choice.keys)
+    timed = _finite(found)
     account.findings |= {
         "settings": choice.keys,
-        "holds": bool(found and found.holds),
-        "share_of_limit": found and found.excess,
-        "throughput_left": found and found.left,
+        "share_of_limit": timed and timed.excess,
+        "throughput_left": timed and timed.left,
         "holds_against_hunt": None,
     }
+    nothing_suffices = f"no setting that was tried keeps the limit; {TUNED_FILE} has the nearest"
     if found is None:
         account.answer.append(f"{title}: a fresh run was void with {settings}.")
-        return
-    verdict = "the limit holds with" if found.holds else "no setting suffices; the nearest is"
+        return nothing_suffices
+    verdict = "no setting suffices; the nearest is" if found.breaks else "the best settings are"
+    kept = f", and the stressors keep {found.left:.0%} of their throughput" if timed else ""
+    account.answer.append(f"{title}: {verdict} {settings}. On fresh runs {_in_words(found)}{kept}.")
+    if found.breaks:
+        return nothing_suffices
+    if not found.holds:
+        return _not_shown(found.doubt or TOO_NEAR)
+    if (challenge := each.challenge()) is None:
+        raise InputError(f"{each.hunt} is not finished; repeat the tuning's command to resume")
+    failure = _add_hunt(account, challenge)
+    account.findings["holds_against_hunt"] = failure is None
+    return failure
+
+
+def _add_hunt(account: Account, challenge: Challenge) -> str | None:
+    worst, found = challenge.ranked[0]
+    outcome = "BREAKS the limit" if found.breaks else "stays within the limit"
     account.answer.append(
-        f"{title}: {verdict} {settings}. On fresh runs the victim is at {found.excess:.1%} of the "
-        f"limit, and the stressors keep {found.left:.0%} of their throughput."
+        f"The worst of a new hunt {outcome}: beside {mix_in_words(worst.keys)}, {_in_words(found)}."
     )
-    if hunted := each.against_hunt():
-        winner, beside_winner = hunted
-        account.findings["holds_against_hunt"] = bool(beside_winner and beside_winner.holds)
-        outcome = "was void on a fresh run"
-        if beside_winner:
-            breaks = "keeps" if beside_winner.holds else "BREAKS"
-            outcome = f"{breaks} the limit, at {beside_winner.excess:.1%} of it"
-        account.answer.append(f"The worst of a new hunt {outcome}: {mix_in_words(winner.keys)}.")
+    if not any(trial.is_start for trial, _ in challenge.trials):
+        account.answer.append("That hunt did not try every built-in stressor; tune again for that.")
+    if challenge.breaks:
+        return (
+            f"the last hunt breaks the limit, and is a scenario of {TUNED_FILE}; "
+            "tune that file, or allow more --passes"
+        )
+    return challenge.doubt and _not_shown(challenge.doubt)
+
+
+def _not_shown(doubt: str) -> str:
+    return f"the runs do not show that the limit holds: {doubt}"

@@ -34,7 +34,7 @@ def report(
 def _report_evidence(folders: list[Path], out: Path) -> None:
     from jostle.commands.terminal import print_table, say
     from jostle_analysis.damage import reading
-    from jostle_analysis.evidence.assessment import WORST_UNDER_IT
+    from jostle_analysis.evidence.assessment import DID_NOT_FINISH, WORST_UNDER_IT
     from jostle_analysis.evidence.document import DOCUMENT, write_evidence
     from jostle_analysis.wording import cell_in_words
 
@@ -42,6 +42,8 @@ def _report_evidence(folders: list[Path], out: Path) -> None:
         rows = write_evidence(folders, out)
     effects = "slowdown", "mitigation", "slowdown left", WORST_UNDER_IT
     columns = "board", "label", "channel", "status", *effects
+    for row in (row for row in rows if row["status"] == DID_NOT_FINISH):
+        say(f"The victim {row['victim']} did not finish beside {row['beside']}: {row['in']}.")
     print_table(columns, ([cell_in_words(row.get(name, "")) for name in columns] for row in rows))
     say("This is what was observed. It is no bound, and claims no compliance.")
     say(f"Evidence: {out / DOCUMENT}")

@@ -10,15 +10,17 @@ import optuna
 from jostle.run import Progress
 from jostle.schema import Table, fold
 from jostle.search.mixes import Mix, Mixes, Scope
-from jostle.search.optimiser import Effort, optimise
+from jostle.search.optimiser import Effort, Start, optimise
+from jostle.search.starts import starts_of
 from jostle.search.subject import Subject
 from jostle_analysis.effects import added_latency, latency
 from jostle_analysis.errors import InputError, JostleError
-from jostle_analysis.result import HUNT, Point
+from jostle_analysis.result import HUNT, ExperimentResult, Point
 from jostle_analysis.search.hunt import WHOLE, WINNER_FILE, point_of
-from jostle_analysis.search.journal import Choice, Trial, fresh_folders, parts_folder
+from jostle_analysis.search.journal import Choice, Trial, parts_folder
 
 _LONGEST_NAME = 28
+_TIMED_OUT = 1e18  # worse than any latency
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,9 @@ class _Hunt:
     subject: Subject
     mixes: Mixes
     statistic: str
+
+    def starts(self) -> list[Start]:
+        return starts_of(self.mixes)
 
     def suggest(self, trial: optuna.Trial) -> Table:
         return self.mixes.suggest(trial)
@@ -35,9 +40,14 @@ class _Hunt:
 
     def scores(self, trials: Sequence[Trial], folder: Path) -> list[float | None]:
         scenarios = {trial.name: named(trial.name, trial.keys) for trial in trials}
-        result = self.subject.run(self.subject.beside(scenarios), folder)
+        result = self.subject.run(self.subject.once(self.subject.beside(scenarios)), folder)
         require_latency(result.points[0])
-        return [added_latency(result, point_of(result, name), self.statistic) for name in scenarios]
+        return [self._score(result, point_of(result, name)) for name in scenarios]
+
+    def _score(self, result: ExperimentResult, point: Point) -> float | None:
+        if point.victim_timed_out:
+            return _TIMED_OUT
+        return added_latency(result, point, self.statistic)
 
 
 def require_latency(solo: Point) -> None:
@@ -66,20 +76,18 @@ def hunt(
     with subject.claim(folder, HUNT, options | {"fixed": list(scope.fixed)}):
         problem = _Hunt(subject, mixes, statistic)
         journal, ranked = optimise(problem, raw, effort, subject.choices.seed, progress, "Hunting")
-        best, scenario = ranked[0], _free_name(subject)
+        best, scenario = ranked[0], free_name(subject)
         variants = mixes.variants(best.keys)
         parts = {f"part-{number}": words for number, words in enumerate(variants, start=1)}
         winner = Choice(name=best.name, keys=best.keys, scenario=scenario, parts=parts)
 
         both = subject.with_scenario(scenario, named(scenario, best.keys))
-        fresh = fresh_folders(raw, winner)
-        for repeat, place in enumerate(fresh, start=1):
-            progress("Measuring the winner again", repeat - 1, len(fresh))
-            subject.run(both.draft, place, repeat)
+        progress("Measuring the winner again", 0, 1)
+        subject.run_fresh(both.draft, raw, winner.name)
         progress("Taking the winner apart", 0, 1)
         apart = {WHOLE: best.keys} | {name: variants[words] for name, words in parts.items()}
         scenarios = {name: named(name, mix) for name, mix in apart.items()}
-        subject.run(subject.beside(scenarios), parts_folder(raw, winner))
+        subject.run(subject.once(subject.beside(scenarios)), parts_folder(raw, winner))
 
         both.write(folder / WINNER_FILE, f"The scenario {scenario} is what jostle hunt found.")
         journal.choice = winner
@@ -87,7 +95,7 @@ def hunt(
     return winner
 
 
-def _free_name(subject: Subject) -> str:
+def free_name(subject: Subject) -> str:
     experiment = subject.solo.experiment
     taken = [fold(name) for name in (*experiment.stressors, *experiment.scenarios)]
     names = (f"winner{number if number > 1 else ''}" for number in count(1))

@@ -36,7 +36,18 @@ class Effort:
         return max(min(self.batch, self.trials - len(journal.trials)), 0)
 
 
+@dataclass(frozen=True)
+class Start:
+    """A trial that comes first, and runs whatever the budget."""
+
+    choices: Table
+    keys: Table | None = None
+    """If the choices only come near to them."""
+
+
 class Problem(Protocol):
+    def starts(self) -> Sequence[Start]: ...
+
     def suggest(self, trial: optuna.Trial) -> Table:
         """The keys of a trial."""
 
@@ -54,17 +65,17 @@ def optimise(
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     warnings.filterwarnings("ignore", category=optuna.exceptions.ExperimentalWarning)
     study = optuna.create_study(direction="maximize")
-    journal, scored = Journal.load(raw), []
+    journal, scored, starts = Journal.load(raw), [], problem.starts()
     for index in count():
         study.sampler = _sampler(effort.sampler, digest(f"{seed} {index}") % 2**32)
-        progress(stage, len(study.trials), max(effort.trials, len(journal.trials)))
+        progress(stage, len(study.trials), max(effort.trials, len(starts), len(journal.trials)))
         if index < len(journal.batches):
             with reading(raw):
                 for trial in journal.batches[index].trials:
                     study.enqueue_trial(trial.choices)
                     problem.suggest(study.ask())
-        elif size := effort.next_batch(journal):
-            journal.batches.append(Batch(trials=[_propose(problem, study) for _ in range(size)]))
+        elif wanted := _next_batch(starts, effort, journal):
+            journal.batches.append(Batch(trials=[_propose(problem, study, s) for s in wanted]))
             journal.choice = None
             journal.save(raw)
         else:
@@ -93,11 +104,25 @@ def _first_reason(journal: Journal, raw: Path) -> str:
     return f", the first because {reason}" if reason else ""
 
 
-def _propose(problem: Problem, study: optuna.Study) -> Trial:
+def _next_batch(starts: Sequence[Start], effort: Effort, journal: Journal) -> list[Start | None]:
+    """None stands for a trial that the sampler proposes."""
+    left: list[Start | None] = list(starts[len(journal.trials) :][: effort.batch])
+    return left + [None] * (effort.next_batch(journal) - len(left))
+
+
+def _propose(problem: Problem, study: optuna.Study, start: Start | None) -> Trial:
+    if start:
+        study.enqueue_trial(start.choices)
     asked = study.ask()
-    keys = problem.suggest(asked)
-    refusal = problem.refusal(keys)
-    return Trial(number=asked.number + 1, choices=asked.params, keys=keys, refusal=refusal)
+    suggested = problem.suggest(asked)
+    keys = (start and start.keys) or suggested
+    return Trial(
+        number=asked.number + 1,
+        choices=asked.params,
+        keys=keys,
+        refusal=problem.refusal(keys),
+        is_start=start is not None,
+    )
 
 
 def _sampler(name: str, seed: int) -> optuna.samplers.BaseSampler:

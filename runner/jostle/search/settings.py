@@ -11,10 +11,12 @@ from jostle.families import family_named
 from jostle.families.linux.board import LinuxBoard
 from jostle.memguard import DRAM, L2_ACCESS
 from jostle.schema import Table, spelt_as
+from jostle.search.optimiser import Start
 from jostle.search.subject import Subject
 from jostle_analysis.errors import InputError
 
 _LEAST_LEVEL, _MOST_LEVEL = 2, 1024  # above that, no master is held back
+_STRICT_LEVEL = 16  # below that, a master may make no progress in a short run
 _BUDGETS = 40  # the most, as a multiple of the least that the board can enforce
 _LARGE = "2MiB"
 
@@ -34,14 +36,19 @@ class Settings:
         open_tables = set(tables) - experiment.model_fields_set
 
         self._knobs: dict[str, Knob] = {}
+        self._strictest: Table = {}
         colours = board.cache.colours if isinstance(board, Board | LinuxBoard) else 1
         if "colours" in open_tables and has_cpus and colours > 1:
             self._knobs["colours"] = partial(_colours, colours)
+            self._strictest["colours.count"] = colours // 2
         if "memguard" in open_tables and has_cpus:
-            self._knobs["memguard"] = partial(_memguard, Board.of(board).memguard.least_budget)
+            least = Board.of(board).memguard.least_budget
+            self._knobs["memguard"] = partial(_memguard, least)
+            self._strictest |= {"memguard.event": L2_ACCESS, "memguard.budget": least}
         for master in masters if "qos" in tables else ():
             if spelt_as(master, experiment.qos) is None:
                 self._knobs[f"qos.{master}"] = partial(_qos, master)
+                self._strictest[f"qos.{master}.level"] = _STRICT_LEVEL
         if "smmu" in tables and experiment.smmu.enabled and (victim.master or masters):
             sets = Board.of(board).smmu.macro_tlb_sets
             values: Table = {"page_size": _LARGE, "prefetch": False}
@@ -65,6 +72,17 @@ class Settings:
                 more = keys | knob(trial)
                 keys = keys if name.startswith("smmu.") and self.refusal(more) else more
         return keys
+
+    def starts(self) -> list[Start]:
+        """The strictest regulation, without colours and with them, so that even a short search
+        has an answer if there is one."""
+        choices: Table = {name: not name.startswith("smmu.") for name in self._knobs}
+        choices |= self._strictest
+        if not self._strictest:
+            return []
+        if "colours" not in choices:
+            return [Start(choices)]
+        return [Start(choices), Start(choices | {"colours": False})]
 
     def refusal(self, keys: Table) -> str | None:
         return self._subject.refusal(self._subject.draft.changed(keys))

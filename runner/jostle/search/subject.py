@@ -26,8 +26,9 @@ from jostle.sweep import BOARD, Draft, Point, Sweep
 from jostle.workloads import built_in_workloads
 from jostle_analysis.errors import InputError
 from jostle_analysis.files import write_atomically
-from jostle_analysis.result import FORMAT, FUNCTIONAL, ExperimentResult
-from jostle_analysis.search.journal import load_run
+from jostle_analysis.migrations import FORMAT
+from jostle_analysis.result import FUNCTIONAL, ExperimentResult
+from jostle_analysis.search.journal import fresh_folders, load_run
 
 _BOARD_FILE = "board.toml"
 
@@ -74,6 +75,10 @@ class Subject:
     def backend(self) -> Backend:
         return self.backend_for([self.sweep])
 
+    def once(self, draft: Draft) -> Draft:
+        """For a trial, which needs no interval: all its samples in one repeat."""
+        return draft.changed({"repeats": 1}) if self.solo.experiment.repeats else draft
+
     def changed(self, keys: Table) -> "Subject":
         return replace(self, draft=self.draft.changed(keys))
 
@@ -99,9 +104,14 @@ class Subject:
             return str(error).removeprefix(f"{draft.path.name}: ")
         return None
 
-    def run(self, draft: Draft, folder: Path, repeat: int = 0) -> ExperimentResult:
-        """Each repeat has other seeds. What the folder has already does not run again."""
-        request = self._request(draft, repeat)
+    def run_fresh(self, draft: Draft, raw: Path, trial: str) -> None:
+        """With seeds that no trial had."""
+        for offset, folder in enumerate(fresh_folders(raw, trial), start=1):
+            self.run(draft, folder, offset)
+
+    def run(self, draft: Draft, folder: Path, seed_offset: int = 0) -> ExperimentResult:
+        """What the folder has already does not run again."""
+        request = self._request(draft, seed_offset)
         backend = self.site.narrowed(self.backend_for(request.sweeps))
         run(request, backend, folder, lambda *_: None, self.extras, outlast_crashes=True)
         self.site.check(backend, folder)
@@ -139,7 +149,7 @@ class Subject:
         table = {BOARD: board} | self.draft.changed(own_files).experiment
         write_atomically(path, f"# {comment}\n{tomlkit.dumps(table)}")
 
-    def _request(self, draft: Draft, repeat: int = 0) -> Request:
-        choices = replace(self.choices, seed=self.choices.seed + repeat)
+    def _request(self, draft: Draft, seed_offset: int = 0) -> Request:
+        choices = replace(self.choices, seed=self.choices.seed + seed_offset)
         request = Request([sweep_of(draft, choices)], choices.seed, choices.overrides)
         return request.under(self.hypervisor)

@@ -1,5 +1,6 @@
 """Searches for the settings that keep the victim within its limits, and cost stressors least."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -9,16 +10,19 @@ import optuna
 from jostle.run import Progress
 from jostle.schema import Table
 from jostle.search.hosts import write_host_files
-from jostle.search.hunt import hunt, named, require_latency
+from jostle.search.hunt import free_name, hunt, named, require_latency
 from jostle.search.mixes import Mixes, Scope
-from jostle.search.optimiser import Effort, optimise
+from jostle.search.optimiser import Effort, Start, optimise
 from jostle.search.settings import Settings
 from jostle.search.subject import Subject
+from jostle_analysis.errors import InputError
 from jostle_analysis.result import TUNE
-from jostle_analysis.search.journal import Choice, Trial, fresh_folders
-from jostle_analysis.search.limits import Limit, Standing
+from jostle_analysis.search.journal import Choice, Trial
+from jostle_analysis.search.limits import Limit
+from jostle_analysis.search.passes import Challenge, Pass
 from jostle_analysis.search.report import write_search_report
-from jostle_analysis.search.tune import HYPERVISOR, TUNED_FILE, Pass
+from jostle_analysis.search.standing import Standing
+from jostle_analysis.search.tune import HYPERVISOR, TUNED_FILE
 
 _CONFIRMATIONS = 3
 _NOISE = 0.005  # of a score; a setting that earns less is dropped
@@ -29,6 +33,9 @@ class _Tuning:
         self._subject, self._folders = subject, folders
         self._settings = Settings(subject)
         self._standings: dict[str, Standing] = {}
+
+    def starts(self) -> list[Start]:
+        return self._settings.starts()
 
     def suggest(self, trial: optuna.Trial) -> Table:
         return self._settings.suggest(trial)
@@ -51,13 +58,16 @@ class _Tuning:
             if most_excess is not None and excess > most_excess:
                 continue
             choice = Choice(name=trial.name, keys=self._simplified(trial))
-            for repeat, place in enumerate(fresh_folders(self._folders.raw, choice), start=1):
-                self._subject.run(self._subject.draft.changed(choice.keys), place, repeat)
+            draft = self._subject.draft.changed(choice.keys)
+            self._subject.run_fresh(draft, self._folders.raw, choice.name)
             fresh = self._folders.on_fresh_runs(choice)
-            choices.append((fresh.score if fresh else -float("inf"), choice))
-            if (fresh and fresh.holds) or len(choices) == _CONFIRMATIONS:
+            if fresh and fresh.holds:
+                return choice
+            choices.append((fresh.score if fresh else -math.inf, choice))
+            if len(choices) == _CONFIRMATIONS:
                 break
-            most_excess = min(excess / fresh.excess if fresh else excess, 1)
+            lacking = fresh.bound if fresh and math.isfinite(fresh.bound) else 1
+            most_excess = min(excess / lacking, 1)
         return max(choices, key=lambda pair: pair[0])[1]
 
     def _simplified(self, trial: Trial) -> Table:
@@ -68,13 +78,13 @@ class _Tuning:
             if self.refusal(fewer) is None:
                 folder = self._folders.raw / trial.name / f"without-{group[0]}"
                 found = self._try({trial.name: fewer}, folder)[trial.name]
-                if found and found.holds >= best.holds and found.score >= best.score - _NOISE:
+                if found and found.breaks <= best.breaks and found.score >= best.score - _NOISE:
                     keys = fewer
         return keys
 
     def _try(self, cases: dict[str, Table], folder: Path) -> dict[str, Standing | None]:
-        result = self._subject.run(self._subject.draft.changed({"cases": cases}), folder)
-        return self._folders.by_case(result)
+        draft = self._subject.once(self._subject.draft.changed({"cases": cases}))
+        return self._folders.by_case(self._subject.run(draft, folder))
 
 
 @dataclass(frozen=True)
@@ -86,9 +96,10 @@ class Goal:
 
 
 def tune(subject: Subject, folder: Path, effort: Effort, goal: Goal, progress: Progress) -> None:
-    """A hunt's winner that breaks the limits joins the scenarios of the next pass."""
+    """What breaks the limits in a pass's hunt joins the scenarios of the next pass."""
     limits = [Limit.parse(text) for text in goal.limits]
-    Settings(subject)  # these two refuse what they must, before the folder is made
+    Settings(subject)  # these three refuse what they must, before the folder is made
+    _require_samples(subject, limits)
     Mixes(subject, goal.scope)
     with subject.claim(folder, TUNE, asdict(goal) | asdict(effort)):
         for number in range(1, goal.passes + 1):
@@ -96,16 +107,39 @@ def tune(subject: Subject, folder: Path, effort: Effort, goal: Goal, progress: P
             choice = _search(subject, folders, effort, progress, f"Tuning, pass {number}")
             if not (fresh := folders.on_fresh_runs(choice)) or not fresh.holds:
                 break
-            mitigated = subject.changed(choice.keys)
-            hunt(mitigated, folders.hunt, effort, limits[0].statistic, goal.scope, progress)
-            write_search_report(folders.hunt)
-            winner, beside_winner = folders.against_hunt() or (choice, None)
-            if beside_winner is None or beside_winner.holds:
+            challenge = _challenge(subject.changed(choice.keys), folders, effort, goal, progress)
+            if not (breakers := challenge.next_scenarios()):
                 break
-            subject = subject.with_scenario(winner.scenario, named(winner.scenario, winner.keys))
+            for trial in breakers:
+                name = free_name(subject)
+                subject = subject.with_scenario(name, named(name, trial.keys))
         tuned = subject.changed(choice.keys)
         write_host_files(tuned, folder / HYPERVISOR)
         tuned.write(folder / TUNED_FILE, "With the settings that jostle tune ended on.")
+
+
+def _require_samples(subject: Subject, limits: Sequence[Limit]) -> None:
+    """Where the count is known before a run. The verdict checks it in any case."""
+    victim, experiment = subject.solo.jobs[0].instance, subject.solo.experiment
+    for name, parameter in victim.workload.declaration.parameters.items():
+        for limit in limits if parameter.split else ():
+            rounds = 1 if experiment.repeats else experiment.rounds
+            if lack := limit.lack_in(victim.values[name] * rounds):
+                raise InputError(lack)
+
+
+def _challenge(
+    mitigated: Subject, folders: Pass, effort: Effort, goal: Goal, progress: Progress
+) -> Challenge:
+    hunt(mitigated, folders.hunt, effort, folders.limits[0].statistic, goal.scope, progress)
+    write_search_report(folders.hunt)
+    challenge = folders.challenge()
+    assert challenge is not None
+    scenario = challenge.winner.scenario
+    for trial in challenge.threats[1:]:
+        draft = mitigated.beside({scenario: named(scenario, trial.keys)})
+        mitigated.run_fresh(draft, folders.hunt / "raw", trial.name)
+    return challenge
 
 
 def _search(

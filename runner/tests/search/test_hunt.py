@@ -29,11 +29,11 @@ def added(folder, scenario):
 
 
 def test_the_winner_is_measured_again_and_runs_as_an_experiment(jostle, small, findings, tmp_path):
-    jostle("hunt", small, *DMA, "--trials=4", "--out=out", "--set=board.smmu.pending_walks=7")
+    jostle("hunt", small, *DMA, "--trials=8", "--out=out", "--set=board.smmu.pending_walks=7")
     found, trials = findings(), jostle.rows("out/summary.csv")
     best = max(trials, key=lambda row: float(row["added_ns"]))["trial"]
     fresh = sorted(tmp_path.glob(f"out/raw/{best}/fresh-*"))
-    assert len(trials) == 4
+    assert len(trials) == 8
     assert len({load_result(each).manifest["seed"] for each in fresh} - {1}) == 3
     theirs, ours = (fmean(added(each, name) for each in fresh) for name in ("thrash", "winner"))
     assert found["gain"] == pytest.approx(ours / theirs)
@@ -45,7 +45,8 @@ def test_the_winner_is_measured_again_and_runs_as_an_experiment(jostle, small, f
 
 
 def test_a_killed_hunt_resumes_with_the_same_trials(jostle, small, tmp_path):
-    command = "hunt", small, *DMA, "--trials=4", "--statistic=p99"
+    one = "--fix=dma-bandwidth.master=fpd-dma"
+    command = "hunt", small, *DMA, one, "--trials=4", "--statistic=p99"
     with jostle.start(*command, "--out=cut", "--jobs=1") as process:
         while not (tmp_path / "cut/raw/batch-002").exists() and process.poll() is None:
             time.sleep(0.02)
@@ -60,6 +61,9 @@ def test_a_killed_hunt_resumes_with_the_same_trials(jostle, small, tmp_path):
 
 class Hill:
     """A problem with a known top, and a side that is refused."""
+
+    def starts(self):
+        return []
 
     def suggest(self, trial):
         return {name: trial.suggest_int(name, 0, 99) for name in "xyz"}

@@ -66,7 +66,7 @@ def test_if_nothing_suffices_it_says_so_and_writes_the_nearest(jostle, findings,
         'victim = { kind = "pointer-chase", size = "64KiB", samples = 32, warmup = 1 }\n'
         'stressors.s = { kind = "bandwidth", target = "llc", cores = 1 }'
     )
-    said = jostle("tune", "cpu.toml", "--limit=max=1ns", "--trials=3", "--out=out", status=1)
+    said = jostle("tune", "cpu.toml", "--limit=median=1ns", "--trials=3", "--out=out", status=1)
     assert "no setting that was tried keeps the limit" in said
     nearest = min(float(row["of_limit_pct"]) for row in jostle.rows("out/summary.csv"))
     assert 100 * findings()["share_of_limit"] == pytest.approx(nearest, rel=0.5)
