@@ -33,6 +33,7 @@ PORTS = re.compile("hypervisor-patches/(bao|jailhouse|tf-a/port)/")
 BUILT_BY_TESTS = {
     "runner/tests/vsock/echo.c": "guests/vsock/socket.c",
     "runner/tests/linux/two_pmus.c": "guests/linux/watch.c",
+    "runner/tests/gang/big_little.c": "guests/linux/watch.c",
 }
 
 
