@@ -68,11 +68,12 @@ def test_a_budget_of_20_percent_gives_20_percent_of_the_progress(run):
 
 
 def test_a_guest_that_rewrites_the_pmu_stays_throttled(run):
-    """Most of its time goes in traps, which are not counted, so only small budgets bind."""
-    _, free, _, held = run("virt", FUGITIVE, CYCLES | {"memguard.budget": "0,1%"})
+    """Most of its time goes in traps, for which it pays too."""
+    settings = CYCLES | {"memguard.budget": "0,20%", "victim.duration": "100ms"}
+    _, free, _, held = run("virt", FUGITIVE, settings)
     assert held.metrics["fugitive.budget_used"].mean == pytest.approx(100, abs=3)
     assert held.metrics["fugitive.stalled_periods"].mean > 90
-    assert held.metrics["fugitive.rate"].mean < free.metrics["fugitive.rate"].mean / 3
+    assert held.metrics["fugitive.rate"].mean < 0.21 * free.metrics["fugitive.rate"].mean
 
 
 def test_colours_are_disjoint(run):
