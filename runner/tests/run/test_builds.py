@@ -103,7 +103,7 @@ def reported_by(task):
     backend = VirtualBackend(1)
     backend.prepare()
     (outcome,) = backend.run([task])
-    (point,) = parse_log(outcome.log).runs
+    point = parse_log(outcome.log).runs[0]
     return point.void or point.jobs["victim"].values["value"]
 
 

@@ -16,12 +16,18 @@ from jostle_analysis.records import parse_log
 
 def test_what_booting_leaves_in_the_l2_does_not_slow_the_first_point():
     null = Path(__file__).with_name("lab-null.toml")
-    solo, beside = build_tasks(request_experiment(str(null), Choices()).sweeps)
+    solo, beside = build_tasks(
+        request_experiment(str(null), Choices(overrides=["repeats=1"])).sweeps
+    )
     plan = pack_plan([solo.point, beside.point], solo.firmware.signature, PlanFlag.THEN_POWER_OFF)
-    boot, program, slowdowns = Boot.of(solo, waveform=False), build_simulator(), []
+    boot, program, slowdowns = (
+        Boot.of(solo, solo.point.repeats[0], waveform=False),
+        build_simulator(),
+        [],
+    )
     for seed in range(8):
         own = replace(boot, description=boot.description | {"seed": seed}, plan=plan)
-        runs = parse_log(own.carry_out(program, solo.firmware.elf).log).runs
+        runs = parse_log(own.carry_out(program, solo.firmware.elf, lambda _: None).log).runs
         first, second = (run.jobs["victim"].series["latency"].mean() for run in runs)
         slowdowns.append(second / first)
     assert fmean(slowdowns) == pytest.approx(1, abs=0.012)
