@@ -110,6 +110,9 @@ static void grant_wish(struct regulator *regulator, uint64_t now) {
 /* It goes by the state and not by which interrupt came, so a late or a spurious one is harmless. */
 void memguard_interrupt(unsigned core) {
     struct regulator *regulator = &regulators[core];
+    if (regulator->stalled != 0) {
+        write_sysreg(pmcntenset_el0, 1U << regulator->counter);
+    }
     uint64_t now = read_sysreg(cntpct_el0);
     if (regulator->has_wish) {
         grant_wish(regulator, now);
@@ -123,21 +126,16 @@ void memguard_interrupt(unsigned core) {
             regulator->stalled = now;
         }
     }
+    /* A stall must cost no budget, or it might never end: WFI may count cycles, and may return at
+     * once while the guest has an interrupt pending. */
+    if (regulator->stalled != 0) {
+        write_sysreg(pmcntenclr_el0, 1U << regulator->counter);
+    }
     cpu_synchronize(); /* so that the lines are low before the host ends the interrupt */
 }
 
 bool memguard_stalls(unsigned core) {
     return regulators[core].stalled != 0;
-}
-
-/* Whether cycles count during WFI is left to the core, and a stall must cost no budget. */
-void memguard_sleep(unsigned core) {
-    const struct regulator *regulator = &regulators[core];
-    uint32_t paused = regulator->setting.event == PMU_CYCLES ? 1U << regulator->counter : 0;
-    write_sysreg(pmcntenclr_el0, paused);
-    cpu_synchronize();
-    cpu_wait_for_interrupt(); /* which a masked one ends too */
-    write_sysreg(pmcntenset_el0, paused);
 }
 
 struct jostle_regulation memguard_take_statistics(unsigned core) {

@@ -4,8 +4,7 @@
  * pays for its traps and hypercalls, and for MemGuard's own interrupts.
  *
  * A host gives it the PMU's interrupt, EL2's timer and port_kick()'s interrupt. It calls
- * memguard_interrupt() for each, and does not return to the guest while memguard_stalls(): it
- * waits for the next interrupt in memguard_sleep(). */
+ * memguard_interrupt() for each, and does not return to the guest while memguard_stalls(). */
 #pragma once
 
 #include <stdbool.h>
@@ -20,5 +19,4 @@ int64_t memguard_set(uint64_t core, uint64_t event, uint64_t budget, uint64_t pe
 void memguard_init(unsigned core);
 void memguard_interrupt(unsigned core);
 bool memguard_stalls(unsigned core);
-void memguard_sleep(unsigned core);
 struct jostle_regulation memguard_take_statistics(unsigned core);

@@ -107,7 +107,7 @@ void interrupts_serve(const struct frame *frame) {
     unsigned core = this_partition();
     take_one(frame, core);
     while (memguard_stalls(core)) {
-        memguard_sleep(core);
+        cpu_wait_for_interrupt(); /* which a masked one ends too */
         take_one(frame, core);
     }
 }

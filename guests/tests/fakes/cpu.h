@@ -10,7 +10,6 @@ uint64_t *fake_sysreg(const char *name);
 
 static inline void cpu_complete_accesses(void) {}
 static inline void cpu_synchronize(void) {}
-static inline void cpu_wait_for_interrupt(void) {}
 
 static inline uint64_t timer_hertz(void) {
     return 100000000;

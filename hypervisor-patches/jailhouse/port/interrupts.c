@@ -95,6 +95,6 @@ int jostle_stall(void) {
     if (core >= BOARD_CORES || !memguard_stalls(core)) {
         return false;
     }
-    memguard_sleep(core);
+    cpu_wait_for_interrupt(); /* which a masked one ends too */
     return true;
 }

@@ -13,7 +13,7 @@ KERNELS = ["freertos", "freertos-r5"]
 @pytest.mark.parametrize("guest", KERNELS)
 def test_the_tick_preempts_a_step_that_never_yields(results, guest):
     settings = {"victim.guest": f"bare-metal,{guest}", "freertos.tick": "10kHz,20kHz"}
-    bare, _, *tasks = results(SPIN, **settings)
+    bare, _, *tasks = results(SPIN, repeats=1, **settings)
     assert bare["gaps"] == 0
     assert "kernel_ticks" not in bare
     for task, ticks_in_a_millisecond in zip(tasks, (10, 20), strict=True):
@@ -31,7 +31,7 @@ def test_qemu_ticks_and_preempts_too_and_one_boot_changes_guests(results):
     settings = {"victim.duration": "10ms,11ms", "victim.guest": "freertos,bare-metal"}
     settings |= {"memguard.event": "cycles", "memguard.period": "1ms"}
     settings |= {"memguard.cores.0.budget": "90%"}
-    points = results(SPIN, "--on=qemu", **settings, **{"freertos.tick": "1kHz"})
+    points = results(SPIN, "--on=qemu", repeats=1, **settings, **{"freertos.tick": "1kHz"})
     assert ["kernel_ticks" in point for point in points] == [True, False, True, False]
     for task in points[::2]:
         assert 0 < task["kernel_preemptions"] < task["kernel_ticks"]

@@ -13,6 +13,7 @@ from jostle_analysis.result import load_result
 TESTS = Path(__file__).parents[1]
 FUGITIVE, SPIN = TESTS / "memory/fugitive.toml", TESTS / "guests/spin.toml"
 CYCLES = {"memguard.event": "cycles", "memguard.period": "400us", "victim.duration": "20ms"}
+ONCE = {"repeats": 1}
 VIRT, ZCU104 = "qemu-virt", "zcu104"
 
 
@@ -52,7 +53,7 @@ def test_two_guests_run_and_their_devices_change_hands(under_bao, tmp_path):
 
 @pytest.mark.parametrize(("board", "on"), [(VIRT, "qemu"), (ZCU104, "virtual")])
 def test_a_budget_of_20_percent_gives_20_percent_of_the_progress(under_bao, board, on):
-    settings = CYCLES | {"stressors.fugitive.tampers": "false", "memguard.budget": "0,20%"}
+    settings = ONCE | CYCLES | {"stressors.fugitive.tampers": "false", "memguard.budget": "0,20%"}
     if on == "qemu":  # which is late with the overflow, so a period's worth may be unpaid
         settings["victim.duration"] = "200ms"
     _, free, _, held = under_bao(board, on, FUGITIVE, settings)
@@ -62,7 +63,7 @@ def test_a_budget_of_20_percent_gives_20_percent_of_the_progress(under_bao, boar
 
 def test_a_guest_that_rewrites_the_pmu_stays_throttled(under_bao):
     """Most of its time goes in traps, for which it pays too."""
-    settings = CYCLES | {"memguard.budget": "0,20%", "victim.duration": "100ms"}
+    settings = ONCE | CYCLES | {"memguard.budget": "0,20%", "victim.duration": "100ms"}
     _, free, _, held = under_bao(VIRT, "qemu", FUGITIVE, settings)
     assert held.metrics["fugitive.budget_used"].mean == pytest.approx(100, abs=3)
     assert held.metrics["fugitive.stalled_periods"].mean > 90
@@ -86,14 +87,14 @@ def test_any_colours_follow_any_others(under_bao, tmp_path):
 
 def test_freertos_ticks_and_preempts(under_bao):
     settings = {"victim.guest": "freertos", "victim.duration": "20ms", "freertos.tick": "1kHz"}
-    (point,) = under_bao(VIRT, "qemu", SPIN, settings)
+    (point,) = under_bao(VIRT, "qemu", SPIN, ONCE | settings)
     assert point.metrics["kernel_ticks"].mean == pytest.approx(40, abs=1)
     assert point.metrics["kernel_preemptions"].mean == pytest.approx(20, abs=1)
     assert point.metrics["wrong_sums"].mean == 0
 
 
 def test_the_r5_runs_beside_it(under_bao):
-    (point,) = under_bao(ZCU104, "virtual", SPIN, {"victim.guest": "freertos-r5"})
+    (point,) = under_bao(ZCU104, "virtual", SPIN, ONCE | {"victim.guest": "freertos-r5"})
     assert point.metrics["kernel_ticks"].mean == pytest.approx(20, abs=1)
 
 

@@ -19,6 +19,7 @@ from jostle_analysis.result import load_result
 TESTS = Path(__file__).parents[1]
 FUGITIVE, SPIN = TESTS / "memory/fugitive.toml", TESTS / "guests/spin.toml"
 CYCLES = {"memguard.event": "cycles", "memguard.period": "400us", "victim.duration": "20ms"}
+ONCE = {"repeats": 1}
 
 
 def image_for(machine):
@@ -61,7 +62,7 @@ def test_a_devices_interrupt_reaches_a_cell(run):
 
 def test_a_budget_of_20_percent_gives_20_percent_of_the_progress(run):
     """QEMU is late with the overflow, so a period's worth may be unpaid at the end."""
-    settings = CYCLES | {"stressors.fugitive.tampers": "false", "memguard.budget": "0,20%"}
+    settings = ONCE | CYCLES | {"stressors.fugitive.tampers": "false", "memguard.budget": "0,20%"}
     _, free, _, held = run("virt", FUGITIVE, settings | {"victim.duration": "200ms"})
     share = held.metrics["fugitive.rate"].mean / free.metrics["fugitive.rate"].mean
     assert share == pytest.approx(0.2, abs=0.01)
@@ -69,7 +70,7 @@ def test_a_budget_of_20_percent_gives_20_percent_of_the_progress(run):
 
 def test_a_guest_that_rewrites_the_pmu_stays_throttled(run):
     """Most of its time goes in traps, for which it pays too."""
-    settings = CYCLES | {"memguard.budget": "0,20%", "victim.duration": "100ms"}
+    settings = ONCE | CYCLES | {"memguard.budget": "0,20%", "victim.duration": "100ms"}
     _, free, _, held = run("virt", FUGITIVE, settings)
     assert held.metrics["fugitive.budget_used"].mean == pytest.approx(100, abs=3)
     assert held.metrics["fugitive.stalled_periods"].mean > 90
@@ -93,7 +94,7 @@ def test_any_colours_follow_any_others(run, tmp_path):
 
 def test_freertos_ticks_and_preempts(run):
     settings = {"victim.guest": "freertos", "victim.duration": "20ms", "freertos.tick": "1kHz"}
-    (point,) = run("virt", SPIN, settings)
+    (point,) = run("virt", SPIN, ONCE | settings)
     assert point.metrics["kernel_ticks"].mean == pytest.approx(40, abs=1)
     assert point.metrics["kernel_preemptions"].mean == pytest.approx(20, abs=1)
     assert point.metrics["wrong_sums"].mean == 0

@@ -111,6 +111,23 @@ def test_a_budget_of_cycles_includes_the_time_in_traps(points):
         assert point.metrics["storm.rate"].mean <= share / 100 * free.metrics["storm.rate"].mean
 
 
+def test_a_stall_ends_though_the_guest_has_an_interrupt_pending(points):
+    _, lines, _, cycles = points(
+        """
+        repeats = 1
+        timeout = "10ms"
+        victim = { kind = "idle", duration = "1ms" }
+        stressors.s = { kind = "bandwidth", size = "1536KiB", cores = 1, guest = "freertos" }
+        freertos.tick = "20kHz"
+        cases.lines.memguard = { budget = 50 }
+        cases.cycles.memguard = { event = "cycles", budget = "20%" }
+        """
+    )
+    for point in lines, cycles:
+        assert point.metrics["s.budget_used"].mean == pytest.approx(100, abs=2)
+        assert point.metrics["s.bandwidth"].mean > 30
+
+
 def test_a_stressors_window_is_the_victims_and_a_short_one_is_flagged(jostle, tmp_path):
     (tmp_path / "e.toml").write_text(
         """
