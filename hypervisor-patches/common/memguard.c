@@ -9,6 +9,8 @@
 #define TIMER_ENABLE   1
 #define NS_IN_A_SECOND 1000000000UL
 #define LAST_EVENT     0x3FF
+/* About what the way into a stall's sleep and out of it takes, while the counter is off. */
+#define CYCLES_OF_A_STALL 300
 
 struct setting {
     uint32_t event;
@@ -72,7 +74,8 @@ static uint32_t spent_by(const struct regulator *regulator) {
 
 static void end_period(struct regulator *regulator, uint64_t now) {
     int64_t budget = regulator->setting.budget;
-    uint32_t spent = spent_by(regulator);
+    bool slept = regulator->stalled != 0 && regulator->setting.event == PMU_CYCLES;
+    uint32_t spent = spent_by(regulator) + (slept ? CYCLES_OF_A_STALL : 0);
     uint64_t missed = (now - regulator->refill) / regulator->setting.period;
 
     struct jostle_regulation *statistics = &regulator->statistics;

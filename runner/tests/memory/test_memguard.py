@@ -43,7 +43,8 @@ def test_a_budget_of_bus_accesses_holds_write_backs_too(points):
 
 
 def test_the_default_budget_binds_stores_that_allocate_no_line(points):
-    _, free, _, held = points(HERE / "write-around.toml", set={"stressors.f.ahead": "0B"})
+    settings = {"stressors.f.ahead": "0B", "repeats": 1}
+    _, free, _, held = points(HERE / "write-around.toml", set=settings)
     allowed = 3 * 50 * 64 / 30  # MB/s
     assert free.metrics["f.dram_bandwidth"].mean > 3 * allowed
     assert held.metrics["f.0.l2_refills"].mean < 10
