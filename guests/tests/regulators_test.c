@@ -55,6 +55,19 @@ TEST(only_a_spent_budget_stalls_and_el2_is_counted) {
     assert_true(memguard_stalls(CORE));
 }
 
+TEST(a_part_of_a_period_gets_a_part_of_the_budget) {
+    write_sysreg(pmcr_el0, 6 << 11);
+    counters_init(CORE);
+    memguard_init(CORE);
+    memguard_take_statistics(CORE);
+    write_sysreg(cntpct_el0, 10 * PERIOD - PERIOD / 4);
+    assert_int_equal(memguard_set(CORE, 0x19, 100, 30000), 0);
+    memguard_interrupt(CORE);
+    assert_int_equal(-(uint32_t)read_sysreg(pmxevcntr_el0), 25);
+    assert_int_equal(spend_a_period(30), 95);
+    assert_int_equal(memguard_take_statistics(CORE).periods, 0);
+}
+
 TEST(the_host_too_refuses_what_it_cannot_enforce) {
     assert_int_equal(memguard_set(CORE, 0x17, 49, 30000), -JOSTLE_BAD_ARGUMENT);
     assert_int_equal(memguard_set(CORE, 0x17, 50, 29999), -JOSTLE_BAD_ARGUMENT);
@@ -113,6 +126,7 @@ TEST(a_chain_of_any_length_is_one_cycle) {
 
 RUN_TESTS(CASE(overshoot_is_carried_forward_and_savings_are_not),
           CASE(only_a_spent_budget_stalls_and_el2_is_counted),
+          CASE(a_part_of_a_period_gets_a_part_of_the_budget),
           CASE(the_host_too_refuses_what_it_cannot_enforce),
           CASE(a_guest_keeps_its_bytes_through_any_change_of_colours),
           CASE(the_dram_map_is_read_from_the_controller), CASE(a_chain_of_any_length_is_one_cycle))

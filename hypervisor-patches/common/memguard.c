@@ -29,6 +29,7 @@ static struct regulator {
     int64_t credit;   /* likewise, what the core could spend */
     uint64_t refill;  /* when the period ends */
     uint64_t stalled; /* since when; zero if it is not */
+    bool is_partial;  /* regulation began within the period, which gets its share of the budget */
     struct jostle_regulation statistics;
 } regulators[BOARD_CORES];
 
@@ -72,12 +73,8 @@ static uint32_t spent_by(const struct regulator *regulator) {
     return pmu_read(regulator->counter) - regulator->preset;
 }
 
-static void end_period(struct regulator *regulator, uint64_t now) {
-    int64_t budget = regulator->setting.budget;
-    bool slept = regulator->stalled != 0 && regulator->setting.event == PMU_CYCLES;
-    uint32_t spent = spent_by(regulator) + (slept ? CYCLES_OF_A_STALL : 0);
-    uint64_t missed = (now - regulator->refill) / regulator->setting.period;
-
+static void record_period(struct regulator *regulator, uint32_t spent, uint64_t missed,
+                          uint64_t now) {
     struct jostle_regulation *statistics = &regulator->statistics;
     statistics->periods += 1 + missed;
     statistics->events += spent;
@@ -86,6 +83,18 @@ static void end_period(struct regulator *regulator, uint64_t now) {
         statistics->stalled_periods += 1 + missed;
         statistics->stalled_ticks += now - regulator->stalled;
     }
+}
+
+static void end_period(struct regulator *regulator, uint64_t now) {
+    int64_t budget = regulator->setting.budget;
+    bool slept = regulator->stalled != 0 && regulator->setting.event == PMU_CYCLES;
+    uint32_t spent = spent_by(regulator) + (slept ? CYCLES_OF_A_STALL : 0);
+    uint64_t missed = (now - regulator->refill) / regulator->setting.period;
+
+    if (!regulator->is_partial) {
+        record_period(regulator, spent, missed, now);
+    }
+    regulator->is_partial = false;
     int64_t left = regulator->credit - spent + (int64_t)missed * budget;
     begin_period(regulator, (left < 0 ? left : 0) + budget, now);
 }
@@ -103,7 +112,10 @@ static void grant_wish(struct regulator *regulator, uint64_t now) {
         write_sysreg(pmintenclr_el1, counter);
         regulator->stalled = 0;
     } else {
-        begin_period(regulator, regulator->setting.budget, now);
+        uint64_t period = regulator->setting.period;
+        uint64_t rest = period - now % period;
+        regulator->is_partial = rest != period;
+        begin_period(regulator, (int64_t)(regulator->setting.budget * rest / period), now);
         pmu_start(regulator->counter, regulator->setting.event | PMU_COUNTS_EL2);
         write_sysreg(pmintenset_el1, counter);
         write_sysreg(cnthp_ctl_el2, TIMER_ENABLE);
