@@ -159,7 +159,8 @@ def test_qemus_virt_is_throttled_by_cycles(points):
     ran = points(FUGITIVE, "--on=qemu", set=settings | {"memguard.budget": "4%,8%"})
     less, more = (point.metrics for point in ran if point.scenario == "fugitive")
     assert more["fugitive.0.memguard_budget"].mean == 32_000
-    assert more["fugitive.budget_used"].mean == pytest.approx(100, abs=2)
+    # QEMU is late with the overflow, so it may repay a period's worth from before the window.
+    assert 100 - 400_000 / 32_000 < more["fugitive.budget_used"].mean < 102
     assert more["fugitive.stalled_periods"].mean > 95
     assert more["fugitive.rate"].mean == pytest.approx(2 * less["fugitive.rate"].mean, rel=0.2)
 
