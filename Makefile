@@ -3,6 +3,7 @@
 # make test     runs the linters and every test
 # make bench    measures Jostle's own speed, as in docs/performance.md
 # make docs     writes docs/reference from the code
+# make claims   writes benchmarks/*/simulated.csv, after a change that is meant to move its values
 
 PYTHON ?= python3
 OUT ?= results/papers
@@ -15,7 +16,7 @@ PACKAGES := $(CARGO) cmake g++ gcc-aarch64-linux-gnu gcc-arm-none-eabi gcc-riscv
 TEST_PACKAGES := cadical clang-format clang-tidy device-tree-compiler git iverilog libcmocka-dev \
 	libgtest-dev qemu-system-arm qemu-user tcl u-boot-qemu u-boot-tools xilinx-bootgen yosys z3
 
-.PHONY: all figures test lint bench docs packages test-packages
+.PHONY: all figures test lint bench docs claims packages test-packages
 .NOTPARALLEL:
 
 all: packages .venv/installed
@@ -45,6 +46,9 @@ bench: packages .venv/installed-for-tests
 
 docs: .venv/installed
 	$(BIN)/python .ci/write_reference.py
+
+claims: packages .venv/installed
+	$(BIN)/python .ci/write_claims.py
 
 packages:
 	@.ci/install-packages $(PACKAGES)

@@ -20,6 +20,7 @@ from jostle.backends.qemu import MACHINE, qemu_command
 from jostle.build.firmware import build_firmware
 from jostle.build.simulator import build_simulator
 from jostle.hypervisors.jailhouse.configs import cell_configs, mark_of
+from jostle.sources import ROOT
 
 
 class Terminal:
@@ -239,3 +240,31 @@ def no_file_beyond():
             resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 
     return limit
+
+
+@pytest.fixture
+def reproduce(jostle, tmp_path):
+    """Reproduces a paper into `out`, and holds each claim to its checked-in simulated value."""
+
+    def run(paper):
+        jostle("reproduce", paper, "--out", "out")
+        manifest = json.loads((tmp_path / "out/manifest.json").read_text())
+        gangs = {each["claim"] for each in manifest["papers"][paper]["claims"] if each.get("gang")}
+        found = {r["claim"]: r for r in jostle.rows("out/claims.csv") if r["claim"] not in gangs}
+        wanted = {r["claim"]: r for r in jostle.rows(ROOT / "benchmarks" / paper / "simulated.csv")}
+        assert found.keys() == wanted.keys()
+
+        # The values are those of GCC 12's code. Other code meets DRAM's refresh at other moments.
+        compilers = [version for tool, version in manifest["tools"].items() if tool.endswith("gcc")]
+        is_other = not all(version.startswith("12.") for version in compilers)
+        moved = {
+            name: f"{row['simulated']} became {found[name]['obtained']} ({found[name]['holds']})"
+            for name, row in wanted.items()
+            if abs(float(found[name]["obtained"]) - float(row["simulated"]))
+            > float(row["tolerance"]) * (10 if is_other else 1)
+            or (found[name]["holds"] != row["holds"] and not is_other)
+        }
+        assert moved == {}, "if that is meant, run make claims"
+        return list(found.values())
+
+    return run

@@ -27,15 +27,13 @@ def bridged(jostle, tmp_path):
     )
 
 
-def test_the_paper_is_reproduced(jostle, tmp_path):
-    settings = {"victim.trials": 1000, "trials": 50_000, "victim.packets": "1,255"}
-    answer = jostle("reproduce", "iompu", "--out", "out", set=settings)
-    missed = [row["claim"] for row in jostle.rows("out/claims.csv") if row["holds"] != "yes"]
-    assert missed == ["Random trials of the bare block"]  # as there were fewer
+def test_the_paper_is_reproduced(reproduce, tmp_path):
+    assert {claim["holds"] for claim in reproduce("iompu")} == {"yes"}
+    answer = (tmp_path / "out/report.html").read_text()
     assert "the log 40000001 0000000F E0408000 E0BEFEAF" in answer
 
     found = json.loads((tmp_path / "out/findings.json").read_text())
-    for tallies, trials in (found["firmware_trials"], 1000), (found["block_trials"], 50_000):
+    for tallies, trials in (found["firmware_trials"], 10_000), (found["block_trials"], 1_000_000):
         assert tallies["trials"] == trials
         for kind in "passed", "blocked", "at_an_edge", "wrapping", "refused_rules":
             assert tallies[kind] > trials / 20

@@ -133,9 +133,5 @@ def test_all_papers_on_a_zynqmp_leave_cheshires_out(choices):
     assert not [name for name in names if name.startswith("sva")]
 
 
-def test_every_claim_finds_its_points(jostle):
-    small = {"victim.samples": 1, "victim.size": 16, "victim.max_pages": 6}
-    jostle("reproduce", "sva", "--out", "out", set=small | {"stressors.host.size": "32KiB"})
-    not_run = [row["note"] for row in jostle.rows("out/claims.csv") if row["holds"] == "not-run"]
-    assert all("sva-offload has 0 points" in note and "size" in note for note in not_run)
-    assert len(not_run) == 6
+def test_the_papers_claims_keep_their_values(reproduce):
+    assert {claim["holds"] for claim in reproduce("sva")} == {"yes", "no"}
