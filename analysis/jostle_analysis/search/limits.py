@@ -32,8 +32,14 @@ class Limit:
     def parse(cls, text: str) -> "Limit":
         *named, bound = re.split(r"\s*(?:<=?|=|:)\s*", text.strip().lower(), maxsplit=1)
         statistic = named[0] if named else "mean"
+        factor = _FACTOR.fullmatch(bound)
+        if factor and factor[2] == "%" and (share := float(factor[1]) / 100) >= 1:
+            raise InputError(
+                f"--limit {text[:80]!r} could be a share of solo or an addition to it; "
+                f"write {share:g}x or {1 + share:g}x"
+            )
         try:
-            if factor := _FACTOR.fullmatch(bound):
+            if factor:
                 value = 1 + float(factor[1]) / 100 if factor[2] == "%" else float(factor[1])
             else:
                 value = parse_quantity(bound, "time") / 1000

@@ -91,6 +91,10 @@ def test_a_bad_limit_is_refused(jostle, small, text):
     assert "is no limit" in jostle("tune", small, f"--limit={text}", status=2)
 
 
+def test_a_percentage_that_could_be_the_whole_is_refused(jostle, small):
+    assert "write 1.05x or 2.05x" in jostle("tune", small, "--limit=105%", status=2)
+
+
 def test_the_mitigations_are_told_from_those_that_do_not_help(jostle, findings):
     only = {"scenarios.tbu": '["interf_tbu"]', "victim.samples": 504}
     assert "No help: " in jostle("run", "smmu-mitigations", "--out=out", set=only)
