@@ -15,7 +15,7 @@ def _add_repeats(manifest: Manifest) -> None:
         if "victim" in experiment and "rounds" not in experiment:
             experiment["repeats"] = 1
         for point in entry["points"]:
-            point["seeds"] = [point["seed"]]
+            point |= {"seeds": [point["seed"]], "is_split": False}
 
 
 _STEPS: dict[int, Callable[[Manifest], None]] = {1: _add_repeats}

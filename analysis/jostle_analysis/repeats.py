@@ -12,9 +12,8 @@ import numpy as np
 from jostle_analysis.metrics import FAULTS, Metric, metric, pooled
 from jostle_analysis.records import Log, PointDump
 
-# Counts over the victim's samples, which belong beside the count of all those samples.
-_TOTALS = {
-    *FAULTS,
+# Counts over the victim's samples. If those were split, only their sum is what was asked for.
+_COUNTS = {
     *("smmu_reads", "smmu_writes", "smmu_read_allocations", "smmu_write_allocations"),
     *("l1_refills", "l2_refills", "l2_write_backs", "bus_accesses"),
     *("kernel_ticks", "kernel_preemptions", "memguard_periods"),
@@ -50,19 +49,22 @@ def void_of(repeats: Sequence[PointDump]) -> str | None:
     return idle and f"{idle} made no progress while the victim was measured; take more samples"
 
 
-def combined(repeats: Sequence[Mapping[str, Metric]]) -> dict[str, Metric]:
-    """Series are joined, and a single value gives a sample for each repeat."""
+def combined(repeats: Sequence[Mapping[str, Metric]], is_split: bool = False) -> dict[str, Metric]:
+    """Series are joined, faults are summed, and any other value gives a sample for each repeat."""
     if len(repeats) == 1:
         return dict(repeats[0])
     names = dict.fromkeys(name for metrics in repeats for name in metrics)
-    return {name: _combined(name, [m[name] for m in repeats if name in m]) for name in names}
+    summed = {*FAULTS, *(_COUNTS if is_split else ())}
+    return {
+        name: _combined(name, [m[name] for m in repeats if name in m], summed) for name in names
+    }
 
 
-def _combined(name: str, parts: list[Metric]) -> Metric:
+def _combined(name: str, parts: list[Metric], summed: set[str]) -> Metric:
     kind, unit = name.rpartition(".")[2], parts[0].unit
     if kind in _SAME_IN_EACH:
         return parts[0]
-    if kind not in _TOTALS:
+    if kind not in summed:
         return pooled(parts)
     counts = np.array([part.samples.sum() for part in parts])
     estimates = tuple(np.atleast_1d(count * len(counts)) for count in counts)

@@ -305,12 +305,14 @@ def _load_experiment(folder: Path, name: str, label: str, entry: Table) -> Exper
             board=board_of(folder, name, number),
         )
         repeats = _read_repeats(raw_path(folder, name, number, LOG), number, listed["seeds"])
-        result.points.append(_with_metrics(result, point, repeats))
+        result.points.append(_with_metrics(result, point, repeats, listed["is_split"]))
         result.points[-1] = _with_slowdown(result, result.points[-1])
     return result
 
 
-def _with_metrics(result: ExperimentResult, point: Point, repeats: list[PointDump]) -> Point:
+def _with_metrics(
+    result: ExperimentResult, point: Point, repeats: list[PointDump], is_split: bool
+) -> Point:
     last, refresh = repeats[-1], _refresh(result, point)
     point = replace(point, missing=last.missing, is_skipped=last.is_skipped)
     line = parse_quantity(result.setting(point, "board.cache.line") or "64B", "size")
@@ -321,7 +323,8 @@ def _with_metrics(result: ExperimentResult, point: Point, repeats: list[PointDum
         return replace(point, void=void)
     if point.promise:
         each = [packet_metrics(metrics, point.promise, last.timer_hertz) for metrics in each]
-    return replace(point, metrics=combined(each), control=pooled_metrics(last, line, True))
+    control = pooled_metrics(last, line, of_control=True)
+    return replace(point, metrics=combined(each, is_split), control=control)
 
 
 def _load_computed(folder: Path, name: str, entry: Table) -> ExperimentResult:

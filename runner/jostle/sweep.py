@@ -86,6 +86,11 @@ class Point:
         return [repeat.seed for repeat in self.repeats]
 
     @property
+    def is_split(self) -> bool:
+        """Whether each repeat takes only a share of the victim's samples."""
+        return self.repeats[0].victim_values != self.jobs[0].instance.values
+
+    @property
     def tag(self) -> int:
         """Tells this set-up from any other in a log, whichever release the firmware was."""
         jobs = [
@@ -106,7 +111,7 @@ class Point:
 
     def describe(self) -> Table:
         """Its entry in the manifest."""
-        keys = "scenario", "axes", "settings", "seed", "seeds"
+        keys = "scenario", "axes", "settings", "seed", "seeds", "is_split"
         entry = {key: getattr(self, key) for key in keys}
         entry["jobs"] = {j.label: {"core": j.core, "master": j.instance.master} for j in self.jobs}
         return entry | ({"promise": self.brokerage.describe()} if self.brokerage else {})

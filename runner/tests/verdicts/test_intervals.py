@@ -62,7 +62,8 @@ def test_the_samples_are_dealt_out_and_the_counts_are_totals(run_into, tmp_path)
 def test_a_victim_that_does_not_allow_that_runs_whole_in_each_repeat(run_into):
     (solo,) = run_into("out", 'repeats = 3\nvictim.kind = "HERE/counts.c"').points
     assert [len(draw) for draw in solo.metrics["latency"].draws] == [10, 10, 10]
-    assert solo.metrics["retries"].mean == 7
+    assert solo.metrics["retries"].samples.tolist() == [7, 7, 7]
+    assert len(solo.metrics["l2_refills"].samples) == 3
 
 
 def test_a_log_that_lacks_a_repeat_is_no_result_and_runs_again(run_into, jostle, tmp_path):
