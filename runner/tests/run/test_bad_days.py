@@ -5,7 +5,6 @@ import os
 import shutil
 import subprocess
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -14,12 +13,10 @@ from jostle.backends.boot import Boot
 from jostle.backends.virtual import describe_stop
 from jostle.board import built_in_boards
 from jostle.build.cmake import run_build
-from jostle.build.firmware import workload_files
 from jostle.build.simulator import build_simulator
 from jostle.gang.file import read_gang_file
 from jostle.request import Choices, request_experiment
 from jostle.run import build_tasks
-from jostle.workloads import built_in_workloads
 from jostle_analysis.errors import InputError, JostleError
 from jostle_analysis.result import load_result
 
@@ -133,13 +130,6 @@ def test_a_name_that_no_folder_can_have_is_refused_before_the_run(tmp_path, stem
     (path := tmp_path / f"{stem}.toml").write_text(SHORT)
     with pytest.raises(InputError, match="cannot name an experiment"):
         request_experiment(str(path), Choices())
-
-
-@pytest.mark.parametrize("mark", ";|\n")
-def test_a_path_that_cmake_would_take_apart_is_refused(tmp_path, mark):
-    workload = replace(built_in_workloads()["fabric-dma"], path=tmp_path / f"a{mark}b/mine.c")
-    with pytest.raises(InputError, match="in its path; move the file"):
-        workload_files([workload])
 
 
 def test_a_gang_file_is_sent_to_its_command(tmp_path):

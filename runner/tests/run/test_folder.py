@@ -80,14 +80,14 @@ def test_report_rebuilds_all_from_the_manifest_and_the_raw_files(jostle, tmp_pat
     assert contents(folder).items() >= {(p, c) for p, c in whole.items() if p.name != ".lock"}
     assert b"m_axi_arvalid" in (folder / "raw/smmu-timing/0000.hp3.vcd").read_bytes()
     manifest = json.loads((folder / "manifest.json").read_text())
-    assert (manifest["format"], manifest["label"]) == (1, "simulated")
+    assert (manifest["format"], manifest["label"]) == (FORMAT, "simulated")
     assert len(manifest["images"]["jostle.elf"]) == 64
 
 
 def test_a_damaged_log_is_a_void_point_and_never_data(jostle, tmp_path):
     jostle("run", "smmu-latency", "--out", "out", set=QUICK)
     log = tmp_path / "out/raw/smmu-latency/0001.log"
-    log.write_bytes(log.read_bytes().replace(b"latency 0 256 ", b"latency 0 256 A"))
+    log.write_bytes(log.read_bytes().replace(b"latency 0 64 ", b"latency 0 64 A", 1))
     assert "lost or damaged" in jostle("report", "out", status=1)
     assert [row["mean"] for row in jostle.rows("out/summary.csv") if row["point"] == "1"] == [""]
     assert "lost or damaged" in (tmp_path / "out/report.html").read_text()
