@@ -25,6 +25,7 @@ static struct {
     bool counted_as_warm;
     bool is_done;         /* as only a partner can be */
     enum phase opened_in; /* PHASE_WARMING while it is not open */
+    uint64_t period;      /* of this core's budget, in ticks; zero for none */
 } window;
 
 /* When the victim starts, once the stressors are warm; zero until they are. */
@@ -63,6 +64,7 @@ static void configure(const struct plan_point *point) {
     TEAM->failed = result < 0 || no_r5 != NULL;
     TEAM->warm_stressors = 0;
     TEAM->milestones = 0;
+    TEAM->window_opened_at = 0;
     TEAM->phase = PHASE_WARMING;
 }
 
@@ -100,11 +102,20 @@ static void regulate(const struct plan_point *point, bool on) {
     }
 }
 
+static uint64_t period_ticks(const struct plan_core *core) {
+    return core->budget != 0 ? ticks_in(core->period_ns * 1000ULL) : 0;
+}
+
+static void open_window(void) {
+    progress_open_window(&stressor.job, team_window_start(window.period != 0));
+}
+
 static void set_up(const struct plan_point *point, unsigned partition, bool untimed) {
     victim = stressor = (struct running_job){0};
     window = (typeof(window)){.opened_in = untimed ? PHASE_OVER : PHASE_WARMING};
+    window.period = partition < BOARD_CORES ? period_ticks(&point->cores[partition]) : 0;
     starts_at = 0;
-    progress_open_window(&stressor.job);
+    open_window();
     observer_prepare(&point->cores[partition]);
     for (uint32_t index = 0; index < point->job_count && !TEAM->failed; index++) {
         const struct plan_job *plan = &point->jobs[index];
@@ -135,7 +146,7 @@ static enum step step_stressor(void) {
     if (phase > window.opened_in && phase != PHASE_OVER) {
         window.opened_in = phase;
         observer_begin();
-        progress_open_window(&stressor.job);
+        open_window();
     }
     enum step step = job_step(&stressor);
     progress_note_step(&stressor.job, step);
@@ -146,10 +157,6 @@ static enum step step_stressor(void) {
         team_count_warm();
     }
     return step;
-}
-
-static uint64_t period_ticks(const struct plan_core *core) {
-    return core->budget != 0 ? ticks_in(core->period_ns * 1000ULL) : 0;
 }
 
 /* By the seed, so that repeats meet MemGuard's periods at different phases. */
@@ -196,19 +203,18 @@ static void run_jobs(const struct plan_point *point) {
     }
     guest_end_steps();
     if (window.opened_in == PHASE_WARMING) { /* one step outlasted the whole measurement */
-        progress_open_window(&stressor.job);
+        open_window();
     }
     progress_close_window(&stressor.job);
     observer_end();
 }
 
-static void check_progress(const struct plan_point *point, unsigned partition, bool untimed) {
+static void check_progress(const struct plan_point *point, bool untimed) {
     if (stressor.plan == NULL || stressor.plan->role != PLAN_STRESSOR || TEAM->failed) {
         return;
     }
     /* A budget holds a core for the rest of a period, and an overrun for the next one too. */
-    uint64_t held = partition < BOARD_CORES ? 2 * period_ticks(&point->cores[partition]) : 0;
-    progress_check(&stressor, point->timeout_us, untimed ? UINT64_MAX : held);
+    progress_check(&stressor, point->timeout_us, untimed ? UINT64_MAX : 2 * window.period);
 }
 
 static void report_core(struct running_job *running) {
@@ -257,7 +263,7 @@ void run_point(const struct plan_point *point, unsigned partition, uint64_t plan
     if (victim.plan != NULL || stressor.plan != NULL) {
         deadline_set(point->timeout_us);
         run_jobs(point);
-        check_progress(point, partition, plan_flags & PLAN_UNTIMED);
+        check_progress(point, plan_flags & PLAN_UNTIMED);
         alarm_clear();
         deadline_clear();
     }

@@ -43,8 +43,8 @@ static void end_pause(void) {
     }
 }
 
-void progress_open_window(const struct job *job) {
-    window = (typeof(window)){.opened_at = timer_now(), .progress_at_opening = job->progress};
+void progress_open_window(const struct job *job, uint64_t ticks) {
+    window = (typeof(window)){.opened_at = ticks, .progress_at_opening = job->progress};
     pauses = (typeof(pauses)){.last_progress = job->progress};
     long_pause = 0;
 }

@@ -7,7 +7,7 @@
 #include "runtime/job.h"
 
 /* The window is the time in which the victim measures. Opening it again starts it afresh. */
-void progress_open_window(const struct job *job);
+void progress_open_window(const struct job *job, uint64_t ticks);
 void progress_note_step(const struct job *job, enum step step);
 void progress_close_window(const struct job *job);
 

@@ -23,6 +23,9 @@ void team_meet(void) {
 
 void team_announce(enum phase phase) {
     unsigned current = TEAM->phase;
+    if (current < phase && phase != PHASE_OVER) {
+        TEAM->window_opened_at = timer_now();
+    }
     while (current < phase && !atomic_compare_exchange_weak(&TEAM->phase, &current, phase)) {
     }
     spread_news();

@@ -22,6 +22,7 @@ struct team {
     atomic_uint milestones; /* see partners.h and broker/flows.h */
     atomic_bool failed;
     atomic_bool has_r5;
+    volatile uint64_t window_opened_at; /* when MEASURING or TIMING was last announced, or zero */
 };
 
 #define TEAM ((struct team *)GUEST_SHARED)
@@ -29,6 +30,12 @@ struct team {
 /* Differs whenever a job that waits for the others may have to act. */
 static inline uint32_t team_state(void) {
     return TEAM->milestones << 8 | TEAM->warm_stressors << 3 | TEAM->failed << 2 | TEAM->phase;
+}
+
+/* A core that a budget stalls sees the window open only once it runs again. Counting its time from
+ * then would leave out a stall, and overstate its rates. */
+static inline uint64_t team_window_start(bool has_budget) {
+    return has_budget && TEAM->window_opened_at != 0 ? TEAM->window_opened_at : timer_now();
 }
 
 /* Returns when every member has called it. A waiting core sleeps, so it disturbs nobody. */
