@@ -6,6 +6,7 @@ are. A point therefore runs several times, each with a seed of its own.
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -19,6 +20,7 @@ _COUNTS = {
     *("kernel_ticks", "kernel_preemptions", "memguard_periods"),
 }
 _SAME_IN_EACH = "pages_by_colour", "case_1_log", "case_2_log", "case_buffers"
+_THROUGHPUTS = "throughput", "sustained_throughput"
 _WORK_OR_EXCUSES = "progress", "pause_ticks", "memguard_budget"
 
 
@@ -53,19 +55,29 @@ def combined(repeats: Sequence[Mapping[str, Metric]], is_split: bool = False) ->
     """Series are joined, faults are summed, and any other value gives a sample for each repeat."""
     if len(repeats) == 1:
         return dict(repeats[0])
-    names = dict.fromkeys(name for metrics in repeats for name in metrics)
     summed = {*FAULTS, *(_COUNTS if is_split else ())}
-    return {
-        name: _combined(name, [m[name] for m in repeats if name in m], summed) for name in names
-    }
+    metrics = {}
+    for name in dict.fromkeys(name for each in repeats for name in each):
+        having = [each for each in repeats if name in each]
+        parts, kind = [each[name] for each in having], name.rpartition(".")[2]
+        if kind in _SAME_IN_EACH:
+            metrics[name] = parts[0]
+        elif kind in summed:
+            metrics[name] = _total(parts)
+        elif name in _THROUGHPUTS and all(part.unit for part in parts):  # and not a victim's own
+            metrics[name] = _throughput(parts, [len(each["latency"].samples) for each in having])
+        else:
+            metrics[name] = pooled(parts)
+    return metrics
 
 
-def _combined(name: str, parts: list[Metric], summed: set[str]) -> Metric:
-    kind, unit = name.rpartition(".")[2], parts[0].unit
-    if kind in _SAME_IN_EACH:
-        return parts[0]
-    if kind not in summed:
-        return pooled(parts)
+def _total(parts: list[Metric]) -> Metric:
     counts = np.array([part.samples.sum() for part in parts])
     estimates = tuple(np.atleast_1d(count * len(counts)) for count in counts)
-    return Metric(unit, metric(unit, counts.sum()).samples, estimates)
+    return replace(metric(parts[0].unit, counts.sum()), draws=estimates)
+
+
+def _throughput(parts: list[Metric], payloads: list[int]) -> Metric:
+    """All the payloads over all the time."""
+    time = sum(count / part.mean for count, part in zip(payloads, parts, strict=True))
+    return replace(metric(parts[0].unit, sum(payloads) / time), draws=pooled(parts).draws)

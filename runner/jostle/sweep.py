@@ -105,6 +105,8 @@ class Point:
         ]
         others = {*_SHAPE_KEYS, "victim", "stressors", "timeout", "repeats"}
         settings = self.experiment.model_dump(exclude=others, exclude_defaults=True)
+        if (repeats := len(self.repeats)) > 1:
+            settings["repeats"] = repeats
         if self.brokerage:  # the overheads themselves, and not where they lie
             settings["flows"] = repr(self.brokerage)
         return digest(json.dumps([self.board.name, settings, jobs], sort_keys=True))

@@ -1,6 +1,7 @@
 """A plan that was flashed runs unattended, and its terminal log is read later."""
 
 import time
+from functools import partial
 
 import pytest
 
@@ -12,8 +13,14 @@ BANNER = b"Zynq MP First Stage Boot Loader\r\n\xff\x00NOTICE:  BL31: v2.8\r\n"
 
 
 @pytest.fixture
+def on_hardware(on_hardware):
+    return partial(on_hardware, repeats=2)
+
+
+@pytest.fixture
 def lines(desk, zcu104, tmp_path):
-    payload = choose_payload("dma-copy", Choices(overrides=["victim.samples=32", "timeout=2s"]))
+    settings = ["victim.samples=32", "repeats=2", "timeout=2s"]
+    payload = choose_payload("dma-copy", Choices(overrides=settings))
     (tmp_path / "plan").write_bytes(payload.plan(firmware_signature(zcu104)))
     board = desk(load={str(tmp_path / "plan"): zcu104.memory.plan})
     while not board.count(b" done ") and board.board.poll() is None:
@@ -48,6 +55,11 @@ def test_what_a_log_lacks_is_void_and_a_second_log_fills_it(
     (tmp_path / "second").write_bytes(b"\n".join(lines))
     on_hardware(None, "--log=second")
     assert sample_counts() == [32] * 4
+
+
+def test_a_log_with_other_repeats_is_of_another_set_up(lines, on_hardware, tmp_path):
+    (tmp_path / "log").write_bytes(b"\n".join(lines))
+    assert "another set-up" in on_hardware(None, "--log=log", repeats=1, status=2)
 
 
 def test_a_log_of_anything_else_is_refused(lines, on_hardware, tmp_path):

@@ -110,13 +110,15 @@ def test_more_samples_than_the_block_holds_come_in_batches(jostle, tmp_path):
 
 def test_compare_does_not_take_another_seed_for_a_change(jostle):
     settings = {"fabric.clock": "300MHz", "smmu.enabled": "false", "victim.samples": 256}
-    for seed in "12":
-        jostle("run", "smmu-latency", "--out", seed, "--seed", seed, set=settings)
-    comparison = jostle("compare", "1", "2")
-    rows = [row for row in comparison.splitlines() if "%" in row and "+0.0%" not in row]
-    assert rows
-    assert all(re.search("within the spread|may be the seed", row) for row in rows)
-    assert "may come from the seed alone" in comparison
+    for repeats, said in (1, "may be the seed"), (4, "within the spread"):
+        for seed in "12":
+            options = "--out", f"{repeats}-{seed}", "--seed", seed, f"--set=repeats={repeats}"
+            jostle("run", "smmu-latency", *options, set=settings)
+        comparison = jostle("compare", f"{repeats}-1", f"{repeats}-2")
+        rows = [row for row in comparison.splitlines() if "%" in row and "0.0%" not in row]
+        assert rows
+        assert all(said in row for row in rows)
+        assert ("may come from the seed alone" in " ".join(comparison.split())) == (repeats == 1)
 
 
 def test_unlike_results_refuse_to_be_compared(jostle):

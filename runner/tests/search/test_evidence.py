@@ -33,7 +33,8 @@ def test_each_channel_gets_its_own_stressors_and_mitigation(jostle, tmp_path):
     untested = {name for name, row in rows.items() if row["status"] == "untested"}
     assert untested == {"core", "interconnect", "TBU", "TCU"}
     assert rows["LLC bank"]["beside"].startswith("near")
-    assert rows["LLC space"]["beside"] == rows["DRAM"]["beside"] == "far (bandwidth) (free)"
+    assert rows["LLC space"]["beside"] == rows["DRAM"]["beside"]
+    assert rows["DRAM"]["beside"].startswith("far (bandwidth) (free) [95%: ")
     assert "memguard.budget = 50" in rows["LLC bank"]["mitigation"]
     assert float(rows["LLC bank"]["slowdown left"]) < 1.2 < float(rows["LLC bank"]["slowdown"])
 
