@@ -11,7 +11,11 @@ import numpy as np
 from jostle_analysis.errors import InputError
 from jostle_analysis.metrics import Metric
 from jostle_analysis.result import FUNCTIONAL, ExperimentResult, Point, Result, Table, by_name
-from jostle_analysis.statistics import describe, half_interval_of_difference
+from jostle_analysis.statistics import (
+    TWO_SIDED,
+    describe,
+    half_interval_of_difference,
+)
 
 _HEADLINES = (
     "latency",
@@ -50,16 +54,19 @@ class Change:
             return math.inf if self.after.mean else 0
         return abs(self.percent)
 
-    def spread(self, statistic: str = "mean") -> float | None:
-        """Half the width of the 95% interval of the change. None if a side ran only once, and for
+    def spread(self, statistic: str = "mean", sides: float = TWO_SIDED) -> float | None:
+        """Half the width of the 95% interval of the change. None if either ran only once, and for
         the greatest sample, which has no interval."""
         if np.array_equal(self.before.samples, self.after.samples):
             return 0
-        sides = self.before.draws, self.after.draws
-        if min(map(len, sides)) < 2 or statistic == "max":
+        before, after = (
+            np.array([getattr(describe(draw), statistic) for draw in each.draws])
+            for each in (self.before, self.after)
+        )
+        if min(len(before), len(after)) < 2 or statistic == "max":
             return None
-        values = ([getattr(describe(draw), statistic) for draw in side] for side in sides)
-        return half_interval_of_difference(*map(np.array, values))
+        # Not paired by seed: after any change of timing, the same seed draws anew.
+        return half_interval_of_difference(before, after, sides)
 
     @property
     def is_beyond_spread(self) -> bool | None:

@@ -7,6 +7,7 @@ from jostle_analysis.comparison import Change, Comparison, Pair
 from jostle_analysis.errors import InputError
 from jostle_analysis.metrics import FAULTS, Metric
 from jostle_analysis.result import Point, Result
+from jostle_analysis.statistics import ONE_SIDED
 from jostle_analysis.wording import counted, in_brackets, number
 from jostle_analysis.worsening import Sense, judged_metrics
 
@@ -108,11 +109,10 @@ def _verdict(change: Change, sense: Sense, percent: float, statistic: str) -> tu
     before, after = (getattr(each.statistics, statistic) for each in (change.before, change.after))
     rise, allowed = after - before, abs(before) * percent / 100
     worsening = {Sense.MORE: rise, Sense.LESS: -rise}.get(sense, abs(rise))
-    spread = change.spread(statistic) or 0
+    spread = change.spread(statistic, ONE_SIDED) or 0
     outcome = f"{number(before)} became {number(after)} {change.before.unit}".strip()
-    if before:
-        outcome += f", {rise / before:+z.1%}" + (f" ± {spread / before:.1%}" if spread else "")
-    is_unclear = worsening - spread <= allowed < worsening + spread
-    if is_unclear:
-        outcome += ", so the runs cannot tell; take more samples or repeats"
+    outcome += f", {rise / before:+z.1%}" if before else ""
+    if worsening - spread <= allowed < worsening + spread:
+        doubt = f", and may be {(worsening + spread) / abs(before):.1%} worse" if before else ""
+        outcome += f"{doubt}: the runs cannot tell; take more samples or repeats"
     return outcome, worsening + spread > allowed

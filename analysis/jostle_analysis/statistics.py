@@ -7,6 +7,9 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 
+TWO_SIDED, ONE_SIDED = 0.975, 0.95
+"""The quantiles of Student's t that give 95% confidence."""
+
 _BATCHES = 16
 
 
@@ -47,22 +50,22 @@ def _confidence(samples: Floats) -> float | None:
 def half_interval(independent: Floats) -> float:
     """Half the width of the 95% interval of their mean, by Student's t."""
     count = len(independent)
-    return float(_students_t(count - 1) * independent.std(ddof=1) / np.sqrt(count))
+    return float(_students_t(count - 1, TWO_SIDED) * independent.std(ddof=1) / np.sqrt(count))
 
 
-def half_interval_of_difference(first: Floats, second: Floats) -> float:
+def half_interval_of_difference(first: Floats, second: Floats, sides: float = TWO_SIDED) -> float:
     """The same for the difference between the means of two independent sets, by Welch's t."""
     variances = np.array([each.var(ddof=1) / len(each) for each in (first, second)])
     if not variances.any():
         return 0
     freedom = variances.sum() ** 2 / (variances**2 / [len(first) - 1, len(second) - 1]).sum()
-    return float(_students_t(freedom) * np.sqrt(variances.sum()))
+    return float(_students_t(freedom, sides) * np.sqrt(variances.sum()))
 
 
-def _students_t(freedom: float) -> float:
+def _students_t(freedom: float, quantile: float) -> float:
     from scipy.special import stdtrit  # slow to import
 
-    return float(stdtrit(freedom, 0.975))
+    return float(stdtrit(freedom, quantile))
 
 
 @dataclass(frozen=True)
@@ -97,5 +100,5 @@ def quantile_bound(samples: Floats, share: float) -> float:
     """The sample that this quantile stays within with 95% confidence, or else the greatest."""
     from scipy.special import bdtr  # slow to import
 
-    enough = bdtr(np.arange(len(samples)), len(samples), share) >= 0.95
+    enough = bdtr(np.arange(len(samples)), len(samples), share) >= ONE_SIDED
     return float(np.sort(samples)[enough.argmax() if enough.any() else -1])

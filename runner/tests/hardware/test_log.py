@@ -78,4 +78,4 @@ def test_a_log_of_anything_else_is_refused(lines, on_hardware, tmp_path):
     ("experiment", "tag"), [("colouring", 104717092943523), ("smmu-latency", 39729195521820)]
 )
 def test_a_set_up_keeps_the_tag_that_stored_logs_have(experiment, tag):
-    assert choose_payload(experiment, Choices()).points[1].tag == tag
+    assert choose_payload(experiment, Choices(overrides=["repeats=1"])).points[1].tag == tag

@@ -159,7 +159,7 @@ def test_a_trial_that_crashes_the_board_is_void_and_the_hunt_goes_on(jostle, tmp
     assert "gave no result, such as trial-" in jostle(*command, "--out=out")
     rows = jostle.rows("out/summary.csv")
     for row in rows:
-        crashes = max(map(int, re.findall(r"stride (\d+) B", row["stressors"]))) > 64
+        crashes = max(map(int, re.findall(r"stride (\d+) B", row["stressors"])), default=0) > 64
         assert ("mine.c:" in row["void"], row["added_ns"] == "") == (crashes, crashes)
 
     message = jostle(*command[:-1], "--trials=1", "--fix=mine.stride=128B", "--out=none", status=1)
