@@ -9,7 +9,7 @@ import pytest
 from jostle.sources import ROOT
 from jostle_analysis import layout
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/**/*.md"))]
 
 
 def anchors_of(page):
