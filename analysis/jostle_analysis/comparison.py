@@ -40,6 +40,10 @@ class Change:
     same_seed: bool
 
     @property
+    def is_identical(self) -> bool:
+        return np.array_equal(self.before.samples, self.after.samples)
+
+    @property
     def may_be_the_seed(self) -> bool:
         return not self.same_seed and self.spread() is None
 
@@ -57,7 +61,7 @@ class Change:
     def spread(self, statistic: str = "mean", sides: float = TWO_SIDED) -> float | None:
         """Half the width of the 95% interval of the change. None if either ran only once, and for
         the greatest sample, which has no interval."""
-        if np.array_equal(self.before.samples, self.after.samples):
+        if self.is_identical:
             return 0
         before, after = (
             np.array([getattr(describe(draw), statistic) for draw in each.draws])

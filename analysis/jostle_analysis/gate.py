@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from jostle_analysis.comparison import Change, Comparison, Pair
+from jostle_analysis.doubts import doubt_about, fewest_samples
 from jostle_analysis.errors import InputError
 from jostle_analysis.metrics import FAULTS, Metric
 from jostle_analysis.result import Point, Result
@@ -18,6 +19,7 @@ class Check:
     name: str
     outcome: str
     failed: bool
+    is_left_out: bool = False
 
 
 def require_whole(baseline: Result, new: Result) -> None:
@@ -57,17 +59,20 @@ def judge(
 
 def _checks(comparison: Comparison, percent: float, statistic: str) -> Iterator[Check]:
     for pair in comparison.pairs:
-        for name, sense in judged_metrics(comparison, pair.before).items():
+        for name, sense in judged_metrics(comparison, pair).items():
             own = statistic if name.rpartition(".")[2] == "latency" else "mean"
             title = f"{_place(pair.before)}: {name if sense is Sense.FAULT else f'{own} {name}'}"
-            if name not in pair.after.metrics:
+            if sense is Sense.EXCUSED:
+                reason = "the runs differ in that stressor's keys or in a mitigation"
+                yield Check(comparison.experiment, title, reason, False, is_left_out=True)
+            elif name not in pair.after.metrics:
                 yield Check(comparison.experiment, title, "it is absent", True)
             elif sense is Sense.FAULT:
                 yield Check(comparison.experiment, title, *_count_verdict(pair, name, percent))
             else:
                 verdict = _verdict(pair.change(name), sense, percent, own)
                 yield Check(comparison.experiment, title, *verdict)
-        if fault := _fault(pair.after, known=pair.before):
+        if fault := _fault(pair.after, known=pair.before) or _doubt(pair, statistic):
             yield Check(comparison.experiment, _place(pair.before), fault, True)
     for point in comparison.lost:
         yield Check(comparison.experiment, _place(point), "it is void or absent", True)
@@ -86,6 +91,17 @@ def _fault(point: Point, known: Point | None = None) -> str | None:
         if is_new and name.rpartition(".")[2] in FAULTS and each.samples.any():
             return f"it has {number(each.samples.sum())} {name}, and no baseline"
     return None
+
+
+def _doubt(pair: Pair, statistic: str) -> str | None:
+    """Why the new run's latency may look better than it is."""
+    before, after = (point.metrics.get("latency") for point in (pair.before, pair.after))
+    if before is None or after is None or pair.change("latency").is_identical:
+        return None
+    if len(after.samples) < min(len(before.samples), fewest_samples(statistic)):
+        doubt = f"the new one has only {counted(len(after.samples), 'sample')}; take more"
+        return f"the runs cannot tell: {doubt}"
+    return (cause := doubt_about([pair.after])) and f"the runs cannot tell: {cause}"
 
 
 def _count_verdict(pair: Pair, name: str, percent: float) -> tuple[str, bool]:

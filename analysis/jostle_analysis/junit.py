@@ -17,6 +17,8 @@ def as_junit(checks: Sequence[Check]) -> bytes:
             case = SubElement(suite, "testcase", names)
             if check.failed:
                 SubElement(case, "failure", message=check.outcome)
+            elif check.is_left_out:
+                SubElement(case, "skipped", message=check.outcome)
             else:
                 SubElement(case, "system-out").text = check.outcome
     indent(root)

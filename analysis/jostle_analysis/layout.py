@@ -77,6 +77,7 @@ METRICS = {
     "smmu_*": "The SMMU's counts for the victim's stream",
     "*.rate": "A stressor's progress in a second, while the victim measured",
     "*.bandwidth": "The same in bytes",
+    "*.trickle": "A stressor's rate as a share of that in its warm-up, if that is under 1%",
     "*.long_pause": "A stressor's longest pause, if that recurs and is over a quarter of a repeat",
     "*llc_bandwidth": "By a core's counters: L1 refills, as cache lines in a second",
     "*dram_bandwidth": "Likewise, all reads and writes beyond the L2",

@@ -6,12 +6,15 @@ from jostle_analysis.records import JobDump
 
 RAW_VALUES = {
     *("progress", "progress_bytes", "ticks", "cpu_ticks", "observed_ticks", "pause_ticks"),
+    *("warm_up_progress", "warm_up_ticks"),
     *("memguard_events", "memguard_stalled_periods", "memguard_stalled_ticks"),
     *("memguard_ticks", "memguard_bus_accesses"),
 }
 
 BUS_BEAT = 16
 """The bytes of one bus access of a Cortex-A53 cluster."""
+
+_TRICKLE = 0.01  # of its rate while it warmed up; caches and contention explain far less
 
 Figure = tuple[str, str, list[float]]
 """A metric's name, unit and samples."""
@@ -32,6 +35,10 @@ def traffic_of(jobs: Sequence[JobDump], timer_hertz: int, line: int) -> Iterator
         yield "rate", "1/s", [progress]
         if all_have("progress_bytes"):
             yield "bandwidth", "MB/s", [progress * jobs[0].values["progress_bytes"] / 1e6]
+        if all_have("warm_up_ticks") and all_have("warm_up_progress"):
+            share = progress / rate("warm_up_ticks", "warm_up_progress")
+            if share < _TRICKLE and not all_have("memguard_budget"):
+                yield "trickle", "%", [100 * share]
         if paused := [job.values for job in jobs if "pause_ticks" in job.values]:
             yield "long_pause", "%", [100 * v["pause_ticks"] / v["ticks"] for v in paused]
         if all_have("cpu_ticks"):

@@ -2,9 +2,8 @@
 
 from enum import Enum, auto
 
-from jostle_analysis.comparison import Comparison
+from jostle_analysis.comparison import Comparison, Pair
 from jostle_analysis.metrics import FAULTS
-from jostle_analysis.result import Point
 
 
 class Sense(Enum):
@@ -15,6 +14,8 @@ class Sense(Enum):
     """A count of things that should not happen."""
     EITHER = auto()
     """What a user's own victim reports, whose meaning Jostle cannot know."""
+    EXCUSED = auto()
+    """The throughput of a stressor that was changed, or held back on purpose."""
 
 
 _SENSES = (
@@ -29,11 +30,12 @@ _DIAGNOSTIC = (
     *("llc_bandwidth", "dram_bandwidth", "pages_by_colour", "kernel_"),
     *("memguard_", "budget_used", "worst_period", "stalled_"),
 )
-_MITIGATIONS = ("memguard.", "qos.", "colours.", "smmu.")
+_MITIGATIONS = ("qos.", "colours.", "smmu.")
 
 
-def judged_metrics(comparison: Comparison, point: Point) -> dict[str, Sense]:
-    """Of a point of the baseline."""
+def judged_metrics(comparison: Comparison, pair: Pair) -> dict[str, Sense]:
+    """Of those that the baseline has."""
+    point = pair.before
     kinds = {name: name.rpartition(".")[2] for name in point.metrics}
     senses = {name: _SENSES[kind] for name, kind in kinds.items() if kind in _SENSES}
     if str(comparison.baseline.setting(point, "victim.kind")).endswith(".c"):
@@ -41,10 +43,10 @@ def judged_metrics(comparison: Comparison, point: Point) -> dict[str, Sense]:
         senses |= {name: Sense.EITHER for name in own if name not in senses}
     is_about_stressors = not senses
     for stressor in comparison.baseline.stressors_of(point):
-        # A stressor that was changed, or held back on purpose, is meant to do less.
-        changed = (f"stressors.{stressor}.", *_MITIGATIONS)
-        if is_about_stressors or not any(key.startswith(changed) for key in comparison.settings):
-            names = (f"{stressor}.{kind}" for kind in ("bandwidth", "rate"))
-            if name := next((name for name in names if name in kinds), None):
-                senses[name] = Sense.LESS
+        has_budget = f"{stressor}.0.memguard_budget" in point.metrics | pair.after.metrics
+        own_keys = f"stressors.{stressor}.", *_MITIGATIONS, *["memguard."] * has_budget
+        is_changed = any(key.startswith(own_keys) for key in comparison.settings)
+        names = (f"{stressor}.{kind}" for kind in ("bandwidth", "rate"))
+        if name := next((name for name in names if name in kinds), None):
+            senses[name] = Sense.EXCUSED if is_changed and not is_about_stressors else Sense.LESS
     return senses

@@ -154,6 +154,7 @@ static enum step step_stressor(void) {
         job_void(&stressor, "stopped before the victim was done");
     } else if (stressor.job.warm && !window.counted_as_warm) {
         window.counted_as_warm = true;
+        progress_note_warm(&stressor.job);
         team_count_warm();
     }
     return step;
@@ -188,6 +189,7 @@ static enum step step_victim(const struct plan_point *point) {
 
 static void run_jobs(const struct plan_point *point) {
     guest_begin_steps();
+    progress_note_start();
     observer_begin(); /* again when the measurement starts, unless the point is untimed */
     while (TEAM->phase != PHASE_OVER && !TEAM->failed) {
         enum step stress = stressor.plan != NULL ? step_stressor() : STEP_WAITING;

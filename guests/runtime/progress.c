@@ -7,6 +7,8 @@
 /* A pause is long if it takes this part of the window, and more than a DMA transfer may. */
 #define LONG_PAUSE_DIVISOR 4
 #define LEAST_PAUSE_US     20
+/* After the window it must make this part of the window's progress, in as long again. */
+#define PACE_DIVISOR 32
 /* How long a stressor has to show its next burst of work, or its next pause. */
 #define PATIENCE_WINDOWS  16
 #define LEAST_PATIENCE_US 50000
@@ -23,6 +25,8 @@ static struct {
     uint64_t began_at;
     uint64_t longest, second_longest;
 } pauses;
+
+static struct { uint64_t began_at, ticks, progress; } warm_up;
 
 static uint64_t long_pause; /* within the window; zero for none */
 static uint64_t patience_ends_at;
@@ -41,6 +45,15 @@ static void end_pause(void) {
     } else if (length > pauses.second_longest) {
         pauses.second_longest = length;
     }
+}
+
+void progress_note_start(void) {
+    warm_up = (typeof(warm_up)){.began_at = timer_now()};
+}
+
+void progress_note_warm(const struct job *job) {
+    warm_up.ticks = ticks_since(warm_up.began_at);
+    warm_up.progress = job->progress;
 }
 
 void progress_open_window(const struct job *job, uint64_t ticks) {
@@ -96,6 +109,18 @@ static bool resumes(struct running_job *running) {
     return running->job.progress != before;
 }
 
+/* Judged only when it makes progress, so that a rest of any length is allowed for. */
+static bool keeps_its_pace(struct running_job *running, uint64_t allowed) {
+    uint64_t start = timer_now();
+    uint64_t wanted = running->job.progress + window.progress / PACE_DIVISOR;
+    while (running->job.progress < wanted) {
+        if (timer_now() - start > allowed + 2 * pauses.longest || !resumes(running)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool pauses_again(struct running_job *running, uint64_t least) {
     pauses.longest = 0;
     while (pauses.longest < least && take_step(running)) {
@@ -105,9 +130,9 @@ static bool pauses_again(struct running_job *running, uint64_t least) {
 
 void progress_check(struct running_job *running, uint64_t timeout_us, uint64_t excused_ticks) {
     uint64_t ticks_in_a_ms = timer_hertz() / 1000;
+    uint64_t least_pause = LEAST_PAUSE_US * ticks_in_a_ms / 1000;
     bool is_long = pauses.longest > window.ticks / LONG_PAUSE_DIVISOR &&
-                   pauses.longest > LEAST_PAUSE_US * ticks_in_a_ms / 1000 &&
-                   pauses.longest > excused_ticks;
+                   pauses.longest > least_pause && pauses.longest > excused_ticks;
     long_pause = is_long ? pauses.longest : 0;
     bool recurs = pauses.second_longest >= long_pause / 2;
 
@@ -120,6 +145,9 @@ void progress_check(struct running_job *running, uint64_t timeout_us, uint64_t e
         job_void(running, window.progress == 0
                               ? "made no progress while the victim was measured"
                               : "stopped making progress while the victim was measured");
+    } else if (excused_ticks != UINT64_MAX &&
+               !keeps_its_pace(running, window.ticks + least_pause + excused_ticks)) {
+        job_void(running, "all but stopped while the victim was measured");
     } else if (!recurs && !pauses_again(running, long_pause / 2)) {
         job_void(running, "paused once, for over a quarter of the time that the victim was "
                           "measured; if it works in cycles, take more samples");
@@ -129,6 +157,8 @@ void progress_check(struct running_job *running, uint64_t timeout_us, uint64_t e
 void progress_report(struct job *job) {
     job_report(job, "progress", window.progress);
     job_report(job, "ticks", window.ticks);
+    job_report(job, "warm_up_progress", warm_up.progress);
+    job_report(job, "warm_up_ticks", warm_up.ticks);
     if (long_pause != 0) {
         job_report(job, "pause_ticks", long_pause);
     }

@@ -69,7 +69,7 @@ class Assessment:
 
     def _effect(self, worst: Observation) -> Row:
         if worst.mitigation:
-            known = {"victim": worst.victim, "mitigation": worst.mitigation}
+            known = {"victim": worst.victim, "mitigation": worst.mitigation + worst.doubt}
             return known | self._under(worst, _mean(worst) / worst.slowdown)
         ratio = worst.point.slowdown_interval
         doubt = f", {NO_EFFECT}" if ratio and not ratio.differs_from_one else ""
@@ -92,12 +92,12 @@ class Assessment:
                 by_mitigation[each.mitigation] = each
         if not by_mitigation:
             return {"mitigation": "none was tried against it"}
-        best = min(by_mitigation.values(), key=_mean)
+        best = min(by_mitigation.values(), key=lambda each: (bool(each.doubt), _mean(each)))
         remains = worst.slowdown * _mean(best) / _mean(worst)
         helps = worst.slowdown - remains > LEAST_REMOVED * abs(worst.slowdown - 1)
         left = share_left(best.point, worst.point)
         return {
-            "mitigation": best.mitigation + ("" if helps else " (no help)"),
+            "mitigation": best.mitigation + ("" if helps else " (no help)") + best.doubt,
             "slowdown left": remains,
             "others keep (%)": None if left is None else 100 * left,
             "mitigated in": best.where,

@@ -54,7 +54,7 @@ class Platform:
             if each.mitigation:
                 worst.setdefault((each.victim, each.mitigation), each)
         return [
-            {"victim": each.victim, "mitigation": each.mitigation}
+            {"victim": each.victim, "mitigation": each.mitigation + each.doubt}
             | {"slowdown": DID_NOT_FINISH if each.point.void else each.slowdown}
             | {"beside": str(each), "in": each.where}
             for each in worst.values()

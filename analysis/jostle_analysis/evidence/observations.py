@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from jostle_analysis.comparison import flattened
+from jostle_analysis.doubts import doubt_about
 from jostle_analysis.metrics import VICTIM
 from jostle_analysis.result import CASE, ExperimentResult, Point, Table
 from jostle_analysis.wording import in_brackets, scenario_in_words, value_in_words
@@ -58,6 +59,12 @@ class Observation:
     @property
     def slowdown(self) -> float:
         return self.point.slowdown
+
+    @cached_property
+    def doubt(self) -> str:
+        """To follow its mitigation, if it may show less than the stressors can do."""
+        doubt = doubt_about([self.point])
+        return f" (this shows little: {doubt})" if doubt else ""
 
     @property
     def where(self) -> str:

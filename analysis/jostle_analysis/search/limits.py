@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from jostle_analysis.doubts import FEWEST_SAMPLES
+from jostle_analysis.doubts import fewest_samples
 from jostle_analysis.effects import STATISTICS
 from jostle_analysis.errors import InputError
 from jostle_analysis.result import Point
@@ -17,8 +17,6 @@ from jostle_analysis.wording import counted
 
 _FACTOR = re.compile(r"(\d{1,6}(?:\.\d*)?) *([x\N{MULTIPLICATION SIGN}%])")
 _QUANTILES = {"median": 0.5, "p99": 0.99, "max": 1}
-# The three fresh runs then have 300, and 299 miss the slowest 1% only once in twenty times.
-_FEWEST_FOR_A_TAIL = 100
 
 
 @dataclass(frozen=True)
@@ -74,7 +72,7 @@ class Limit:
 
     def lack_in(self, samples: int) -> str | None:
         """Why so many samples in a run cannot show it to hold."""
-        least = _FEWEST_FOR_A_TAIL if self.statistic in ("p99", "max") else FEWEST_SAMPLES
+        least = fewest_samples(self.statistic)
         if samples >= least:
             return None
         return (

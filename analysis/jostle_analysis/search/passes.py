@@ -43,8 +43,11 @@ class Pass:
         }
 
     def on_fresh_runs(self, choice: Choice) -> Standing | None:
+        return self.standing(self.fresh_points(choice))
+
+    def fresh_points(self, choice: Choice) -> list[Point]:
         runs = map(load_run, fresh_folders(self.raw, choice.name))
-        return self.standing([point for run in runs for point in run.points])
+        return [point for run in runs for point in run.points]
 
     def challenge(self) -> "Challenge | None":
         """None if no hunt has finished."""

@@ -9,7 +9,7 @@ from typing import Any
 from jostle_analysis.account import Account, Row, Table
 from jostle_analysis.errors import InputError
 from jostle_analysis.figures.searches import draw_tuning
-from jostle_analysis.result import FUNCTIONAL, TUNE
+from jostle_analysis.result import FUNCTIONAL, TUNE, Point
 from jostle_analysis.search.hunt import mix_in_words
 from jostle_analysis.search.journal import Journal, batch_folder, load_run
 from jostle_analysis.search.limits import Limit
@@ -21,6 +21,7 @@ from jostle_analysis.wording import counted, value_in_words
 TUNED_FILE = "tuned.toml"
 HYPERVISOR = "hypervisor"
 
+_MISSES = "deadline_misses", "late_packets"
 _UNFINISHED = "the victim does not finish within the timeout"
 
 
@@ -47,8 +48,8 @@ def account_of_tuning(folder: Path, manifest: dict[str, Any]) -> Account:
         account.failure = _add_pass(account, each, title)
         rows += own
     account.findings["holds"] = account.failure is None
+    scope = account.findings["scope"] = manifest[TUNE]["scope"]
     if account.findings["holds"]:
-        scope = manifest[TUNE]["scope"]
         narrowed = " that --only and --fix allow" if scope["only"] or scope["fixed"] else ""
         account.answer.append(
             f"The limit holds against all that was tried, which is the experiment's stressors and "
@@ -108,6 +109,7 @@ def _add_pass(account: Account, each: Pass, title: str) -> str | None:
     account.answer.append(f"{title}: {verdict} {settings}. On fresh runs {_in_words(found)}{kept}.")
     if found.breaks:
         return nothing_suffices
+    _add_misses(account, each.fresh_points(choice))
     if not found.holds:
         return _not_shown(found.doubt or TOO_NEAR)
     if (challenge := each.challenge()) is None:
@@ -115,6 +117,18 @@ def _add_pass(account: Account, each: Pass, title: str) -> str | None:
     failure = _add_hunt(account, challenge)
     account.findings["holds_against_hunt"] = failure is None
     return failure
+
+
+def _add_misses(account: Account, points: list[Point]) -> None:
+    """A limit on the latency may be looser than the victim's own deadline."""
+    counts = [p.metrics[name] for p in points for name in _MISSES if name in p.metrics]
+    if counts:
+        misses = account.findings["deadline_misses"] = int(sum(c.samples.sum() for c in counts))
+        if misses:
+            account.answer.append(
+                f"Within that limit the victim still MISSES {counted(misses, 'deadline')} on those "
+                "runs. To tune for its deadline, give that as the limit, as in max=25us."
+            )
 
 
 def _add_hunt(account: Account, challenge: Challenge) -> str | None:

@@ -1,6 +1,6 @@
 """Whether a periodic victim kept its deadline."""
 
-from jostle_analysis.doubts import doubt_about
+from jostle_analysis.doubts import FEWEST_SAMPLES, doubt_about
 from jostle_analysis.result import ExperimentResult
 from jostle_analysis.studies.conclusions import Conclusions
 from jostle_analysis.wording import counted, in_brackets
@@ -25,7 +25,10 @@ def _none(result: ExperimentResult) -> str:
     if void := sum(bool(point.void) for point in result.points):
         return f"Whether the victim keeps its deadline is not known in {counted(void, 'point')}."
     jobs = [len(point.metrics["latency"].samples) for point in result.having("latency")]
-    seen = f"The victim misses no deadline{f' in {min(jobs):,} jobs a point' if jobs else ''}"
+    seen = "The victim misses no deadline"
+    seen += f" in the {counted(min(jobs), 'job')} of each point" if jobs else ""
+    if min(jobs, default=FEWEST_SAMPLES) < FEWEST_SAMPLES:
+        return f"{seen}, which shows little: take at least {FEWEST_SAMPLES} samples."
     if doubt := next(filter(None, (doubt_about([point]) for point in result.points)), None):
         return f"{seen}, which shows little: {doubt}."
     return f"{seen}."

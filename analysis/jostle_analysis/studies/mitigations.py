@@ -61,10 +61,10 @@ def _never_bound(result: ExperimentResult) -> Conclusions | None:
         )
     if unseen:
         answer.append(
-            f"MemGuard's budget never bound {_where(unseen)}, as far as the run shows: none of its "
-            "periods ended while the victim was measured."
+            f"None of MemGuard's periods ended while the victim was measured, so the run does not "
+            f"show whether the budget bound {_where(unseen)}."
         )
-    points = {point.number for point, _ in free + unseen}
+    points = {point.number for point, _ in free}
     return Conclusions(answer, {"memguard_never_bound_points": len(points)})
 
 
@@ -88,7 +88,7 @@ def _where(found: list[tuple[Point, list[str]]]) -> str:
     places = [f"{' or '.join(names)}{in_brackets(point.axes)}" for point, names in found]
     places = list(dict.fromkeys(places))
     more = len(places) - _MOST_NAMED
-    rest = f", nor in {more} more of the points" if more > 0 else ""
+    rest = f", and {more} more" if more > 0 else ""
     return f"a core of {', or of '.join(places[:_MOST_NAMED])}{rest}"
 
 

@@ -126,8 +126,10 @@ def _gate(checks: list["Check"], percent: float, junit: Path | None) -> None:
         write_atomically(junit.resolve(), as_junit(checks))
     say()
     failed = [check for check in checks if check.failed]
-    for check in failed:
-        say(f"Failed: {check.experiment}, {check.name}: {check.outcome}.")
+    for check in (check for check in checks if check.failed or check.is_left_out):
+        word = "Failed" if check.failed else "Left out"
+        say(f"{word}: {check.experiment}, {check.name}: {check.outcome}.")
+    checks = [check for check in checks if not check.is_left_out]
     if failed:
         raise JostleError(f"{len(failed)} of {len(checks)} checks fail at {percent:g}%")
     say(f"None of {len(checks)} checks is worse by more than {percent:g}%.")

@@ -94,15 +94,15 @@ def test_a_budget_that_never_bound_is_named(jostle, tmp_path, way):
     assert findings["memguard_never_bound_points"] == 1
 
 
-@pytest.mark.parametrize("period", ["30us", "100ms"])
-def test_a_victims_budget_that_never_bound_is_named(jostle, tmp_path, period):
+@pytest.mark.parametrize(("period", "said"), [("30us", "never"), ("10ms", "whether the budget")])
+def test_a_victims_budget_that_never_bound_is_named(jostle, tmp_path, period, said):
     (tmp_path / "e.toml").write_text(
         f"""
         victim = {{ kind = "idle", duration = "400us" }}
         memguard.cores.0 = {{ budget = 500, period = "{period}" }}
         """
     )
-    assert "never bound a core of the victim" in " ".join(jostle("run", "e.toml").split())
+    assert f"{said} bound a core of the victim" in " ".join(jostle("run", "e.toml").split())
 
 
 def test_a_budget_of_cycles_includes_the_time_in_traps(points):

@@ -13,10 +13,12 @@ static void setup(struct job *job) {
     offset = steps = 0;
 }
 static enum step step(struct job *job) {
-    if (++steps > 400)
+    if (++steps > 400) {
         return STEP_WAITING;
-    for (unsigned line = 0; line < 64; line++, offset += 64)
+    }
+    for (unsigned line = 0; line < 64; line++, offset += 64) {
         buffer[offset % 4194304] = line;
+    }
     job->progress += 64;
     job->warm = steps > 100;
     return STEP_BUSY;

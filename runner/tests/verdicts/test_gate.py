@@ -62,13 +62,25 @@ def test_noise_passes_a_limit_beyond_it_and_shows_nothing_about_one_within(run_i
     assert "the runs cannot tell" in failures("seed-1", "seed-2", "0.01%")["s: mean latency"]
 
 
-def test_a_stressor_that_does_less_fails_unless_it_was_told_to(run_into, failures):
+def test_a_stressor_that_does_less_fails_unless_it_was_told_to(run_into, jostle, failures):
     idle = 'victim = { kind = "control-loop", state = "1KiB" }\nstressors.s.kind = "bandwidth"'
     run_into("before", idle)
     run_into("slower", idle, "board.dram.clock=266MHz")
     run_into("held", idle, "memguard.budget=100")
     assert "s: mean s.bandwidth" in failures("before", "slower", "20%")
-    assert failures("before", "held", "20%", status=0) == {}
+    assert "Left out: e, s: mean s.bandwidth" in jostle(
+        "compare", "before", "held", "--fail-above=20%"
+    )
+    run_into("idle-key", idle, "board.dram.clock=266MHz", "memguard.period=40us")
+    assert "s: mean s.bandwidth" in failures("before", "idle-key", "20%")
+
+
+def test_a_run_that_is_too_short_to_be_worse_fails(run_into, failures):
+    run_into("before", "loop.toml")
+    run_into("few", "loop.toml", "victim.samples=1")
+    run_into("stalled", "loop.toml", "memguard.budget=100", "memguard.period=5ms")
+    assert "has only 1 sample" in failures("before", "few", "50%")["s"]
+    assert "under 10 of MemGuard's periods" in failures("before", "stalled", "50%")["s"]
 
 
 def test_what_a_users_victim_reports_fails_when_it_moves(run_into, failures):

@@ -40,6 +40,19 @@ def test_so_does_any_long_pause_that_is_no_cycle(run_into, settings, said):
         assert said in point.void
 
 
+def test_one_that_fades_to_a_trickle_shows_nothing_safe(run_into):
+    experiment = """
+    victim = { kind = "pointer-chase", size = "64KiB", samples = 5120 }
+    stressors.s = { kind = "HERE/fades.c", cores = 1 }
+    """
+    answer = " ".join(conclude(run_into("at-once", experiment)).answer)
+    assert "fell to under 1% of the rate" in answer
+    assert "does not slow" not in answer
+    assert (
+        "all but stopped" in beside(run_into("later", experiment, "stressors.s.steps=200"))[0].void
+    )
+
+
 def test_a_budget_hides_no_stop(run_into):
     overrides = "stressors.s.work=400us", "stressors.s.rest=10s", "memguard.budget=50"
     for point in beside(run_into("out", PAUSING, "timeout=10ms", *overrides)):
