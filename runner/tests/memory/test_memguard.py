@@ -140,7 +140,7 @@ def test_a_stressors_window_is_the_victims_and_a_short_one_is_flagged(jostle, tm
     assert "under 10 of MemGuard's periods" in jostle("run", "e.toml", "--out=out")
     jobs = read_log(tmp_path / "out/raw/e/0001.log").points[1].jobs
     victim, stressor = (jobs[name].values["observed_ticks"] for name in ("victim", "s.0"))
-    assert victim - 3000 < stressor < victim + 300  # it may be stalled as the window opens
+    assert victim - 300 < stressor < victim + 1000  # it may be stalled until its budget is lifted
 
 
 def test_a_guest_cannot_escape_and_keeps_the_other_counters(points):
