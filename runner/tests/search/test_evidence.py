@@ -60,8 +60,9 @@ def test_each_channel_gets_its_own_stressors_and_mitigation(jostle, tmp_path):
 
 
 def test_the_gate_fails_what_got_worse_or_went_missing(jostle, small, tmp_path):
-    jostle("run", small, "--out=before")
-    jostle("run", small, "--out=slower", "--set=board.smmu.macro_tlb_latency=150ns")
+    enough = "--set=victim.samples=1024"  # for each repeat to meet many of DRAM's refreshes
+    jostle("run", small, enough, "--out=before")
+    jostle("run", small, enough, "--out=slower", "--set=board.smmu.macro_tlb_latency=150ns")
 
     def failures(first, second, *options, status):
         jostle("compare", first, second, "--junit=gate.xml", *options, status=status)
