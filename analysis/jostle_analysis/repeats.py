@@ -14,7 +14,7 @@ from jostle_analysis.metrics import FAULTS, Metric, metric, pooled
 from jostle_analysis.records import Log, PointDump
 
 # Counts over the victim's samples. If those were split, only their sum is what was asked for.
-_COUNTS = {
+COUNTERS = {
     *("smmu_reads", "smmu_writes", "smmu_read_allocations", "smmu_write_allocations"),
     *("l1_refills", "l2_refills", "l2_write_backs", "bus_accesses"),
     *("kernel_ticks", "kernel_preemptions", "memguard_periods"),
@@ -55,7 +55,7 @@ def combined(repeats: Sequence[Mapping[str, Metric]], is_split: bool = False) ->
     """Series are joined, faults are summed, and any other value gives a sample for each repeat."""
     if len(repeats) == 1:
         return dict(repeats[0])
-    summed = {*FAULTS, *(_COUNTS if is_split else ())}
+    summed = {*FAULTS, *(COUNTERS if is_split else ())}
     metrics = {}
     for name in dict.fromkeys(name for each in repeats for name in each):
         having = [each for each in repeats if name in each]

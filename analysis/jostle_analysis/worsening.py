@@ -4,6 +4,7 @@ from enum import Enum, auto
 
 from jostle_analysis.comparison import Comparison, Pair
 from jostle_analysis.metrics import FAULTS
+from jostle_analysis.repeats import COUNTERS
 
 
 class Sense(Enum):
@@ -25,11 +26,13 @@ _SENSES = (
     | dict.fromkeys(("throughput", "sustained_throughput"), Sense.LESS)
 )
 # What the runtime and the analysis add to any victim's metrics. These explain a change.
-_DIAGNOSTIC = (
-    *("latency_", "slowdown", "clock", "cpu_use", "active", "smmu_", "l1_", "l2_", "bus_"),
-    *("llc_bandwidth", "dram_bandwidth", "pages_by_colour", "kernel_"),
-    *("memguard_", "budget_used", "worst_period", "stalled_"),
-)
+_DIAGNOSTIC = {
+    *COUNTERS,
+    *("latency_cycles", "latency_outside_refresh", "slowdown", "slowdown_low", "slowdown_high"),
+    *("clock", "cpu_use", "active", "llc_bandwidth", "dram_bandwidth", "pages_by_colour"),
+    *("memguard_budget", "memguard_worst_period", "budget_used", "worst_period"),
+    *("stalled_periods", "stalled_time"),
+}
 _MITIGATIONS = ("qos.", "colours.", "smmu.")
 
 
@@ -39,7 +42,7 @@ def judged_metrics(comparison: Comparison, pair: Pair) -> dict[str, Sense]:
     kinds = {name: name.rpartition(".")[2] for name in point.metrics}
     senses = {name: _SENSES[kind] for name, kind in kinds.items() if kind in _SENSES}
     if str(comparison.baseline.setting(point, "victim.kind")).endswith(".c"):
-        own = (name for name in kinds if "." not in name and not name.startswith(_DIAGNOSTIC))
+        own = (name for name in kinds if "." not in name and name not in _DIAGNOSTIC)
         senses |= {name: Sense.EITHER for name in own if name not in senses}
     is_about_stressors = not senses
     for stressor in comparison.baseline.stressors_of(point):

@@ -22,6 +22,7 @@ static enum step step(struct job *job) {
 
 static void finish(struct job *job) {
     job_report(job, "retries", job->parameters->retries);
+    job_report(job, "bus_errors", job->parameters->retries); /* named like a counter */
     samples_report(job, &samples);
 }
 

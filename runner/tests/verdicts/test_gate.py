@@ -86,7 +86,7 @@ def test_a_run_that_is_too_short_to_be_worse_fails(run_into, failures):
 def test_what_a_users_victim_reports_fails_when_it_moves(run_into, failures):
     for retries in 7, 70:
         run_into(f"with-{retries}", 'victim.kind = "HERE/counts.c"', f"victim.retries={retries}")
-    assert failures("with-7", "with-70").keys() == {"solo: mean retries"}
+    assert failures("with-7", "with-70").keys() == {"solo: mean retries", "solo: mean bus_errors"}
 
 
 def test_a_fault_in_a_point_that_the_baseline_lacks_fails(run_into, failures):
