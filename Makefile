@@ -2,7 +2,7 @@
 # make figures  reproduces every paper into $(OUT)
 # make check    runs the quick linters and tests, in about two minutes
 # make test     runs the linters and every test
-# make bench    measures Jostle's own speed, as in docs/performance.md
+# make bench    measures Jostle's own speed, as in docs/internals/performance.md
 # make docs     writes docs/reference from the code
 # make claims   writes benchmarks/*/simulated.csv, after a change that is meant to move its values
 

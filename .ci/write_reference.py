@@ -150,7 +150,7 @@ def program_table() -> str:
         for name, default, values, meaning in parameter_rows(program_template())
     )
     escaped = ((*row[:3], row[3].replace("*", "\\*")) for row in rows)
-    lead = 'These are the keys of a victim or a stressor with [`kind = "program"`](../programs.md).'
+    lead = 'A victim or a stressor takes these with [`kind = "program"`](../guides/programs.md).'
     return f"## Programs\n\n{lead}\n\n{table(KEY_COLUMNS, escaped)}"
 
 
@@ -158,7 +158,7 @@ def pages() -> dict[str, str]:
     return {
         "experiment-keys.md": page(
             "Experiment keys",
-            "[Experiments](../experiments.md) has an example; `jostle list WORKLOAD` has a "
+            "[Experiments](../guides/experiments.md) has an example; `jostle list WORKLOAD` has a "
             "workload's parameters.",
             key_table(*FIRST_KEYS, *rows_of(experiment_schema())),
             program_table(),
@@ -166,18 +166,18 @@ def pages() -> dict[str, str]:
         ),
         "flow-keys.md": page(
             "Flow keys",
-            "[Flows](../flows.md) has an example.",
+            "[Flows](../guides/flows.md) has an example.",
             key_table(*rows_of(FlowFile)),
         ),
         "gang-keys.md": page(
             "Gang keys",
-            "[Gangs](../gang.md) has an example.",
+            "[Gangs](../guides/gang.md) has an example.",
             key_table(*rows_of(GangFile)),
         ),
         "board-keys.md": page(
             "Board keys",
             "The [built-in boards](../../boards) give a value and a source for each. A file that "
-            "starts with `extends` [needs only the keys that differ](../new-board.md).",
+            "starts with `extends` [needs only the keys that differ](../guides/new-board.md).",
             *(
                 f"## Family `{name}`\n\n{table(KEY_COLUMNS, rows_of(platform_named(name).schema))}"
                 for name in platform_names()
@@ -185,8 +185,8 @@ def pages() -> dict[str, str]:
         ),
         "result-files.md": page(
             "Result files",
-            "These are the files of `run` and `reproduce`; [searches](../hunt.md) and "
-            "[gangs](../gang.md) have their own.",
+            "These are the files of `run` and `reproduce`; [searches](../guides/hunt.md) and "
+            "[gangs](../guides/gang.md) have their own.",
             glossary("The folder", "File", layout.FILES),
             glossary("`manifest.json`", "Key", layout.MANIFEST_KEYS),
             glossary("`summary.csv`", "Column", layout.SUMMARY_COLUMNS),

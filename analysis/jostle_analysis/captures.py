@@ -1,4 +1,4 @@
-"""Waveforms and the AXI traffic in them, for notebooks. See docs/dumps.md."""
+"""Waveforms and the AXI traffic in them, for notebooks. See docs/guides/dumps.md."""
 
 from jostle_analysis.readers.captures import (
     AxiInterface,

@@ -1,4 +1,4 @@
-"""Any dump as tables and figures, for notebooks. See docs/dumps.md."""
+"""Any dump as tables and figures, for notebooks. See docs/guides/dumps.md."""
 
 from jostle_analysis.report.dump import DumpReport, open_dump
 

@@ -1,4 +1,4 @@
-"""The output of `perf stat`, for notebooks. See docs/dumps.md."""
+"""The output of `perf stat`, for notebooks. See docs/guides/dumps.md."""
 
 from jostle_analysis.readers.perf import Block, Counter, PerfStat, Total, read_perf_stat, totals
 

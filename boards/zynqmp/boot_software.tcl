@@ -12,7 +12,7 @@ proc read_file {path} {
 proc define {header options} {
     set text [read_file $header]
     if {[string first ENABLE_EM $text] < 0} {
-        error "$header has no option ENABLE_EM in this Vitis; use a release that docs/flashing.md names"
+        error "$header has no option ENABLE_EM in this Vitis; use a release that docs/guides/flashing.md names"
     }
     set file [open $header w]
     foreach option $options {

@@ -1,5 +1,5 @@
 /* The record writer. A record is one line, `@J <number> <text> *<CRC-32>`, so that a reader can
- * tell a lost or damaged one from a good one. docs/architecture.md lists the records. */
+ * tell a lost or damaged one from a good one. docs/internals/architecture.md lists the records. */
 #pragma once
 
 #include <stddef.h>

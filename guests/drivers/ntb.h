@@ -1,4 +1,4 @@
-/* The control port of Jostle's non-transparent bridge. docs/iompu.md describes the block. */
+/* The control port of Jostle's non-transparent bridge. docs/papers/iompu.md describes the block. */
 #pragma once
 
 #include <stdbool.h>

@@ -1,4 +1,4 @@
-/* FreeRTOS as the runtime uses it. docs/guests.md describes its tasks. */
+/* FreeRTOS as the runtime uses it. docs/guides/guests.md describes its tasks. */
 #pragma once
 
 #include <stdint.h>

@@ -1,4 +1,5 @@
-/* The records of docs/architecture.md, on standard output. runtime/host.h declares record(). */
+/* The records of docs/internals/architecture.md, on standard output.
+ * runtime/host.h declares record(). */
 #pragma once
 
 #include "runtime/host.h"

@@ -1,6 +1,6 @@
 /* The interface for a victim that is a compute kernel. The victim describes its arrays and gives
  * its code for the host and for the cluster. This module makes the inputs, shares them, times each
- * phase and has the result checked. docs/sva.md is the guide. */
+ * phase and has the result checked. docs/papers/sva.md is the guide. */
 #pragma once
 
 #include "offload/tiles.h"

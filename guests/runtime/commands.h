@@ -1,4 +1,4 @@
-/* The control partition's side of the serial protocol, which docs/architecture.md describes. */
+/* The control partition's side of the serial protocol: see docs/internals/architecture.md. */
 #pragma once
 
 #include "runtime/plan.h"

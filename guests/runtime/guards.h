@@ -1,4 +1,4 @@
-/* Finds overruns of a job's buffers and of its stack. docs/debugging.md says what is found.
+/* Finds overruns of a job's buffers and of its stack. docs/guides/debugging.md says what is found.
  *
  * A guard page stops an access at once. A buffer that does not fill its last page has the rest
  * filled with a canary, which is checked after the point. */

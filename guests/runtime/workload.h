@@ -1,4 +1,4 @@
-/* The interface for a stressor or a victim. docs/workloads.md is the guide.
+/* The interface for a stressor or a victim. docs/reference/workloads.md is the guide.
  *
  * A workload is one C file. Its opening comment declares its parameters, from which the build makes
  * `struct parameters`. A core runs at most one instance, so its state can be static. */

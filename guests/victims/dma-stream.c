@@ -41,7 +41,7 @@ nearest = "fifo // 16 * 16"
 */
 
 /* The DMA block paces the stream and counts its misses, so no core is needed from start to stop.
- * docs/streams.md describes the device. */
+ * docs/guides/streams.md describes the device. */
 #include <inttypes.h>
 
 #include "cache.h"

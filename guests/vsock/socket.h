@@ -1,6 +1,6 @@
 /* Stream sockets over a virtio-vsock device (virtio 1.2, section 5.10), for bare metal and for one
  * FreeRTOS task. Nothing here blocks or allocates: the caller owns each structure and buffer, and
- * calls vsock_poll() to make progress. docs/broker.md has an example. */
+ * calls vsock_poll() to make progress. docs/guides/broker.md has an example. */
 #pragma once
 
 #include <stddef.h>

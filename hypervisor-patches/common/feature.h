@@ -1,5 +1,5 @@
 /* A feature is the host's part of a mitigation. Each C file in features/ defines one, named
- * FILE_feature, and is found by itself. docs/new-mitigation.md is the guide. */
+ * FILE_feature, and is found by itself. docs/internals/new-mitigation.md is the guide. */
 #pragma once
 
 #include <stdbool.h>

@@ -1,5 +1,5 @@
 /* Two SMCs by which the normal world reaches the ZynqMP's secure-only QoS regulators, and nothing
- * else. This is the part of a BL31 that serves them; docs/qos.md says what the rest must do. */
+ * else. This is the part of a BL31 that serves them; docs/guides/qos.md describes the rest. */
 #pragma once
 
 #include <stdint.h>

@@ -1,4 +1,4 @@
-"""Register blocks and C headers from SystemRDL, for other design flows. See docs/dma-ip.md."""
+"""Register blocks and C headers from SystemRDL, for other tools. See docs/reference/dma-ip.md."""
 
 from jostle.build.registers import generate
 

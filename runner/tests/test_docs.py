@@ -27,7 +27,9 @@ def test_every_link_leads_somewhere(page):
 
 
 def test_the_picture_shows_the_layers_in_the_order_that_is_enforced():
-    names = re.findall(r'class="name"[^>]*>([^<]*)', (ROOT / "docs/layers.svg").read_text())
+    names = re.findall(
+        r'class="name"[^>]*>([^<]*)', (ROOT / "docs/internals/layers.svg").read_text()
+    )
     contracts = read_toml(ROOT / "pyproject.toml")["tool"]["importlinter"]["contracts"]
     for layers in (each["layers"][1:] for each in contracts if each["type"] == "layers"):
         assert f", {', '.join(layers)}," in ", ".join(names)

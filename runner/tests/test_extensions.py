@@ -32,7 +32,7 @@ def test_the_manuals_mitigation_works_with_its_two_files_alone(jostle, tmp_path)
     folders = "runner/jostle benchmarks boards bsp fpga-ip guests hypervisor-patches simulator"
     for folder in folders.split():
         shutil.copytree(ROOT / folder, copy / folder, ignore=shutil.ignore_patterns("__pycache__"))
-    manual = (ROOT / "docs/new-mitigation.md").read_text()
+    manual = (ROOT / "docs/internals/new-mitigation.md").read_text()
     experiment, *sources = re.findall(r"```\w+\n(.*?)```", manual, re.DOTALL)
     for name, text in zip(
         re.findall(r"^`(\S+/read_limit\.\w+)`", manual, re.M), sources, strict=True

@@ -1,4 +1,4 @@
-// The accelerator cluster. Its registers are described in docs/sva.md.
+// The accelerator cluster. Its registers are described in docs/papers/sva.md.
 #pragma once
 
 #include "blocks/riscv/clint.hpp"

@@ -1,4 +1,4 @@
-// The ZynqMP's QoS regulators (docs/qos.md).
+// The ZynqMP's QoS regulators (docs/guides/qos.md).
 #pragma once
 
 #include <map>

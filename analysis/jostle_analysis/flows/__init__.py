@@ -1,4 +1,4 @@
-"""Schedulability of flows through the broker, for notebooks. See docs/flows.md."""
+"""Schedulability of flows through the broker, for notebooks. See docs/guides/flows.md."""
 
 from jostle_analysis.schedulability.flows import (
     BUILT_IN_OVERHEADS,

@@ -1,4 +1,4 @@
-"""What the running broker can hold, for notebooks. See docs/flows.md."""
+"""What the running broker can hold, for notebooks. See docs/guides/flows.md."""
 
 from jostle_analysis.schedulability.flows.limits import run_problem
 

@@ -1,4 +1,4 @@
-"""Reads what the firmware writes on the UART. docs/architecture.md lists the records.
+"""Reads what the firmware writes on the UART. docs/internals/architecture.md lists the records.
 
 Anything between records, such as a boot loader's banner, is passed over. A point during which
 a record was lost or damaged is void, so that a bad line never becomes data.

@@ -1,4 +1,4 @@
-// An AXI4 traffic master that times each of its transactions, or each frame of a stream. See docs/dma-ip.md.
+// An AXI4 traffic master that times each of its transactions, or each frame of a stream. See docs/reference/dma-ip.md.
 //
 // Assumes one clock for both ports, and a reset that the slave on m_axi shares: a reset
 // abandons the bursts in flight. jostle_dma_regs is generated from jostle_dma.rdl.

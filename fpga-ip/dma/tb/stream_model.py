@@ -1,4 +1,4 @@
-"""A model of a stream's device and FIFO, written from docs/dma-ip.md. Times are in cycles."""
+"""A model of a stream's device and FIFO, from docs/reference/dma-ip.md. Times are in cycles."""
 
 from bisect import bisect_right
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-/* The accelerator cluster. Its registers are Jostle's own: docs/sva.md lists them. */
+/* The accelerator cluster. Its registers are Jostle's own: docs/papers/sva.md lists them. */
 #pragma once
 
 #include <stdbool.h>

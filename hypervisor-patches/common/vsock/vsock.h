@@ -1,4 +1,4 @@
-/* A virtio-vsock device for each VM of the broker's flows. docs/broker.md describes it.
+/* A virtio-vsock device for each VM of the broker's flows. docs/guides/broker.md describes it.
  *
  * A host that has it builds this folder, passes on its partitions' data aborts and port_kick()'s
  * interrupt, and lets each partition have BOARD_VSOCK_INTERRUPT. */

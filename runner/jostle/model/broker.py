@@ -1,4 +1,4 @@
-"""An experiment's [flows], as the running system takes them. See docs/broker.md."""
+"""An experiment's [flows], as the running system takes them. See docs/guides/broker.md."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace

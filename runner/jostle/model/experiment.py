@@ -1,4 +1,4 @@
-"""The keys of an experiment file. Each feature adds a table. docs/experiments.md is the guide."""
+"""The keys of an experiment file. Each feature adds a table. See docs/guides/experiments.md."""
 
 import re
 from dataclasses import dataclass
@@ -57,9 +57,9 @@ class WorkloadUse(Model):
     model_config = ConfigDict(extra="allow")
 
     kind: str
-    """A built-in workload, or the path of [your own](workloads.md)."""
+    """A built-in workload, or the path of [your own](reference/workloads.md)."""
     guest: Annotated[str, one_of(*GUESTS)] = BARE_METAL
-    """The [guest](guests.md) that runs it."""
+    """The [guest](guides/guests.md) that runs it."""
 
     @property
     def parameters(self) -> Table:
@@ -106,30 +106,31 @@ class Experiment(Model):
     title: Annotated[str, Field(max_length=200)] = ""
     """The report's title. Without it, the file's name."""
     study: Annotated[str, one_of(*board_study_names())] = "latency"
-    """The [study](experiments.md#studies) that draws conclusions from the results."""
+    """The [study](guides/experiments.md#studies) that draws conclusions from the results."""
     timeout: Annotated[Duration, within(10**7, MAX_TIMEOUT, printer_of("time"))] = 10**12
     """The time on the board that a point may take for its set-up, and again for its measurement. On
-    [the RISC-V board](sva.md) and on Linux boards the default is 60s. It grows if periodic
+    [the RISC-V board](papers/sva.md) and on Linux boards the default is 60s. It grows if periodic
     victims need longer."""
     repeats: Annotated[RepeatCount | None, Requires("firmware")] = None
-    """[How often a point runs](experiments.md#repeats-and-intervals), each time with another
+    """[How often a point runs](guides/experiments.md#repeats-and-intervals), each time with another
     seed. Without it, 4 for most victims."""
     rounds: Annotated[Whole, within(2, 1000), Requires("processes")] = 10
     """How many times the victim runs beside the stressors, and as many alone, on [a Linux
-    board](linux.md)."""
+    board](guides/linux.md)."""
     victim: VictimUse | None = None
     """The workload that is timed. Its other keys are its workload's parameters, and
-    [`period` and `deadline`](systems.md#deadlines)."""
+    [`period` and `deadline`](guides/systems.md#deadlines)."""
     victims: dict[Name, NamedVictimUse] = Field(default_factory=dict, max_length=_MOST_VICTIMS)
-    """One of the victims of [a system](systems.md), which all run at once. Its other keys are like
-    those of `victim`."""
+    """One of the victims of [a system](guides/systems.md), which all run at once. Its other keys
+    are like those of `victim`."""
     stressors: dict[Name, StressorUse] = Field(default_factory=dict)
     """A workload that disturbs the victim. Its other keys are its workload's parameters."""
     scenarios: dict[Name, Annotated[list[str], Field(min_length=1)]] = Field(default_factory=dict)
     """The stressors that run together in the scenario of this name. Without any, each stressor runs
     on its own, but in a file with `victims` they all run at once."""
     flows: Annotated[FlowFile | None, Requires("vsock"), TakesFile(read_flow_keys)] = None
-    """[Packets between VMs](broker.md): the path of [a flow file](flows.md), or its keys.
+    """[Packets between VMs](guides/broker.md): the path of [a flow file](guides/flows.md), or its
+    keys.
     `flows.flow.NAME.KEY` sets or sweeps one flow's."""
     vm: Annotated[VmUse | None, Requires("vsock")] = None
     """What each VM of the flows runs. Its other keys are its workload's parameters."""

@@ -1,6 +1,7 @@
 """What a feature is: an optional table of an experiment, with its checks and its part of the plan.
 
-Each file of `features/` defines one, and is found by itself. docs/new-mitigation.md is the guide.
+Each file of `features/` defines one, and is found by itself.
+docs/internals/new-mitigation.md is the guide.
 """
 
 from collections.abc import Callable, Collection, Iterable, Sequence

@@ -1,4 +1,4 @@
-"""The flow file, which `jostle flows` analyses and the broker runs. See docs/flows.md."""
+"""The flow file, which `jostle flows` analyses and the broker runs. See docs/guides/flows.md."""
 
 from collections import Counter
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""What a workload can run on. docs/guests.md describes each."""
+"""What a workload can run on. docs/guides/guests.md describes each."""
 
 from jostle.base.spelling import fold
 from jostle.model.plan_layout import constant

@@ -1,5 +1,5 @@
 """The keys that say what a program is made of. guests/program/job.c declares those that say how it
-runs. docs/programs.md is the guide."""
+runs. docs/guides/programs.md is the guide."""
 
 import re
 import shlex

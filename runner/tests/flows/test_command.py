@@ -20,7 +20,7 @@ from jostle_analysis.schedulability.flows import (
 from jostle_analysis.schedulability.flows.limits import run_problem
 from jostle_analysis.schedulability.flows.regulation import regulation_for
 
-MANUAL = (ROOT / "docs" / "flows.md").read_text()
+MANUAL = (ROOT / "docs/guides/flows.md").read_text()
 EXAMPLE = re.search(r"```toml\n(.*?)```", MANUAL, re.DOTALL)[1]
 OURS = {symbol: {"min": 10.0004, "mean": 15, "median": 15, "max": 20.0004} for symbol in SYMBOLS}
 

@@ -83,7 +83,7 @@ def test_counts_go_on_beyond_the_sample_memory(run, jostle):
 
 def test_stressors_overflow_a_camera_and_limits_cure_it(run):
     """This is the manual's example."""
-    manual = (ROOT / "docs/streams.md").read_text()
+    manual = (ROOT / "docs/guides/streams.md").read_text()
     example = re.search(r"```toml\n(.*?)```", manual, re.S)[1]
     _, free, _, limited = run(
         example + "[cases.free]\n[cases.limited]\n"

@@ -25,7 +25,7 @@ def test_it_prints_its_notes_and_writes_what_the_manual_shows(jostle, designs, t
     design = designs.u_boot(pins=(18, 19, 20, 21)).name
     output = jostle("new", "board", "lab", "--from", design, "--console", "UART1")
     assert "The reference clock is taken to be 33.333333MHz" in output
-    manual = (ROOT / "docs/new-board.md").read_text()
+    manual = (ROOT / "docs/guides/new-board.md").read_text()
     shown = re.search(r"```toml\n(.*?)```", manual, re.DOTALL)[1].splitlines()
     assert set(shown) - set((tmp_path / "lab.toml").read_text().splitlines()) == {"..."}
 

@@ -26,7 +26,7 @@ def under_bao(jostle, tmp_path):
         listed = filter(None, os.environ.get("JOSTLE_BAO_IMAGE", "").split(os.pathsep))
         images = {Bao.open(path).board: path for path in (Path(n).resolve() for n in listed)}
         if board not in images:
-            pytest.skip(f"JOSTLE_BAO_IMAGE names no bao.bin for {board}; see docs/hypervisors.md")
+            pytest.skip(f"JOSTLE_BAO_IMAGE has no {board} bao.bin; see docs/guides/hypervisors.md")
         host = "--hypervisor=bao", "--hypervisor-image", images[board]
         said = jostle(
             "run", experiment, "--on", on, *host, "--out=out", set=settings, status=status

@@ -29,7 +29,7 @@ def image_for(machine):
     for name in filter(None, os.environ.get("JOSTLE_JAILHOUSE_IMAGE", "").split(os.pathsep)):
         if (image := Jailhouse.open(Path(name).resolve())).machine == machine:
             return image
-    pytest.skip(f"JOSTLE_JAILHOUSE_IMAGE has no jailhouse.bin for {machine}; see docs/jailhouse.md")
+    pytest.skip(f"JOSTLE_JAILHOUSE_IMAGE has no image for {machine}; see docs/guides/jailhouse.md")
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""The example in docs/programs.md does what the page says."""
+"""The example in docs/guides/programs.md does what the page says."""
 
 import re
 
@@ -6,7 +6,7 @@ import pytest
 
 from jostle.base.sources import ROOT
 
-PAGE = (ROOT / "docs/programs.md").read_text()
+PAGE = (ROOT / "docs/guides/programs.md").read_text()
 
 
 def block(language):

@@ -28,7 +28,7 @@ def board(tmp_path):
 
 
 def test_the_manuals_board_differs_only_where_it_says(board):
-    section = (ROOT / "docs/new-board.md").read_text().partition("## By hand")[2]
+    section = (ROOT / "docs/guides/new-board.md").read_text().partition("## By hand")[2]
     text = section.split("```")[1].removeprefix("toml")
     stock, lab = board(LAB), board(text)
     assert stock == request_experiment("dma-copy", Choices()).sweeps[0].board | {

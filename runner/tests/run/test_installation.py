@@ -85,9 +85,9 @@ def example(page, language):
 
 
 def test_the_manuals_experiment_runs_with_the_manuals_stressor(jostle, tmp_path):
-    (tmp_path / "walker.c").write_text(example("workloads.md", "c"))
+    (tmp_path / "walker.c").write_text(example("reference/workloads.md", "c"))
     (tmp_path / "mine.toml").write_text(
-        example("experiments.md", "toml") + '[stressors.walker]\nkind = "walker.c"\n'
+        example("guides/experiments.md", "toml") + '[stressors.walker]\nkind = "walker.c"\n'
     )
     answer = jostle("run", "mine.toml", set={"victim.samples": 256})
     assert "thrash (iotlb-thrash on fpd-dma) slows fabric-dma on hp3" in answer

@@ -1,4 +1,4 @@
-"""Follows docs/new-stressor.md word for word: its commands, its edits and their output."""
+"""Follows docs/guides/new-stressor.md word for word: its commands, its edits and their output."""
 
 import re
 import shlex
@@ -7,7 +7,7 @@ import pytest
 
 from jostle.base.sources import ROOT
 
-GUIDE = (ROOT / "docs/new-stressor.md").read_text()
+GUIDE = (ROOT / "docs/guides/new-stressor.md").read_text()
 
 
 def apply(diff, path):

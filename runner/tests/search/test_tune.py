@@ -1,4 +1,4 @@
-"""`jostle tune`, the SMMU's mitigations, and the walk-through in docs/hunt.md."""
+"""`jostle tune`, the SMMU's mitigations, and the walk-through in docs/guides/hunt.md."""
 
 import re
 import shlex
@@ -140,7 +140,7 @@ def test_io_colours_that_cannot_be_are_refused(jostle, small, settings, said):
 
 
 def test_the_walk_through(jostle, findings, tmp_path):
-    guide = (ROOT / "docs/hunt.md").read_text().partition("## For deadlines")[0]
+    guide = (ROOT / "docs/guides/hunt.md").read_text().partition("## For deadlines")[0]
     commands = re.findall(r"^    jostle (.*)$", guide, re.MULTILINE)
     budget = "--trials 6 --set victim.samples=128 --only dma-bandwidth,iotlb-thrash"
     assert [each.split()[0] for each in commands[:2]] == ["hunt", "tune"]

@@ -18,7 +18,7 @@ def test_at_least_35_predictions_run_and_the_manual_has_their_score(reproduce, j
     roles = [claim.role for claim in built_in_papers()["silicon"].claims if not claim.not_run]
     count = list(zip(roles, recorded, strict=True)).count(("prediction", "yes"))
     said = f"Of the {len(predictions)} predictions that ran, {count} ("
-    assert said in (ROOT / "docs/silicon.md").read_text()
+    assert said in (ROOT / "docs/validation/silicon.md").read_text()
     assert held == [row for row in predictions if abs(float(row["error_pct"])) <= 15]
 
     score = json.loads((tmp_path / "out/findings.json").read_text())["silicon"]

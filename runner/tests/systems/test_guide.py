@@ -1,4 +1,4 @@
-"""Follows the walk-through of docs/systems.md, from missed deadlines to a check that holds."""
+"""Follows docs/guides/systems.md, from missed deadlines to a check that holds."""
 
 import json
 import re
@@ -8,7 +8,7 @@ import pytest
 
 from jostle.base.sources import ROOT
 
-GUIDE = (ROOT / "docs/systems.md").read_text()
+GUIDE = (ROOT / "docs/guides/systems.md").read_text()
 NUMBER = r"-?\d[\d,.]*"
 
 

@@ -1,1 +1,1 @@
-"""Several result folders as one document, by interference channel. See docs/evidence.md."""
+"""Several result folders as one document, by interference channel. See docs/guides/evidence.md."""

@@ -1,4 +1,4 @@
-"""Schedulability of flows through the EDF broker, after Schwäricke et al. See docs/flows.md.
+"""Schedulability of flows through the EDF broker, after Schwäricke et al. See docs/guides/flows.md.
 
 >>> camera = Flow("camera", sender=1, receiver=2, size=12288, period=200 * 10**6, deadline=10**8)
 >>> verdict(FlowSet((camera,), vms=3, dma_bandwidth=485 * 10**6)).schedulable

@@ -90,7 +90,7 @@ class ColourSettings(Model):
 
 
 class Colours(Feature[ColourSettings]):
-    """[Cache colouring](regulators.md): which part of the L2 each core may use."""
+    """[Cache colouring](guides/regulators.md): which part of the L2 each core may use."""
 
     key = "colours"
     requires = "colours"

@@ -38,7 +38,7 @@ class FabricSettings(Model):
 
 
 class Fabric(Feature[FabricSettings]):
-    """The settings of [the FPGA](dma-ip.md)."""
+    """The settings of [the FPGA](reference/dma-ip.md)."""
 
     key = "fabric"
     requires = "fabric"

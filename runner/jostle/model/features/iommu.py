@@ -1,4 +1,4 @@
-"""The [iommu] table: how a RISC-V IOMMU translates an accelerator's DMA. See docs/sva.md."""
+"""The [iommu] table: how a RISC-V IOMMU translates an accelerator's DMA. See docs/papers/sva.md."""
 
 from typing import Annotated
 
@@ -27,7 +27,7 @@ class IommuSettings(Model):
 
 
 class Iommu(Feature[IommuSettings]):
-    """The settings of [the RISC-V IOMMU](sva.md)."""
+    """The settings of [the RISC-V IOMMU](papers/sva.md)."""
 
     key = "iommu"
     requires = "riscv-iommu"

@@ -133,7 +133,7 @@ class Regulation:
 
 
 class MemGuard(Feature[MemGuardSettings]):
-    """Memory bandwidth [budgets](regulators.md) for every core that runs a stressor."""
+    """Memory bandwidth [budgets](guides/regulators.md) for every core that runs a stressor."""
 
     key = "memguard"
     requires = "memguard"

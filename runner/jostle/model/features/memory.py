@@ -1,4 +1,4 @@
-"""The [memory] table: a delay in front of DRAM, and a switch for the LLC. See docs/sva.md."""
+"""The [memory] table: a delay in front of DRAM, and an LLC switch. See docs/papers/sva.md."""
 
 from typing import Annotated
 
@@ -16,7 +16,7 @@ class MemorySettings(Model):
 
 
 class Memory(Feature[MemorySettings]):
-    """The settings of [the RISC-V board's memory](sva.md)."""
+    """The settings of [the RISC-V board's memory](papers/sva.md)."""
 
     key = "memory"
     requires = "dram-delayer"

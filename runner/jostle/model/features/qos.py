@@ -1,4 +1,4 @@
-"""An experiment's [qos] tables, and the register values that they come to. See docs/qos.md."""
+"""An experiment's [qos] tables, and their register values. See docs/guides/qos.md."""
 
 import math
 from collections.abc import Iterator
@@ -86,7 +86,7 @@ class QosLimit:
 
 
 class Qos(Feature[dict[str, QosSettings]]):
-    """[A limit](qos.md) on the DMA master of this name."""
+    """[A limit](guides/qos.md) on the DMA master of this name."""
 
     key = "qos"
     requires = "qos"

@@ -1,4 +1,4 @@
-"""An experiment's [rules], for the non-transparent bridge. See docs/iompu.md."""
+"""An experiment's [rules], for the non-transparent bridge. See docs/papers/iompu.md."""
 
 from collections.abc import Mapping
 from itertools import combinations
@@ -69,7 +69,7 @@ class _Board(Protocol):
 
 
 class Rules(Feature[dict[str, Rule]]):
-    """[The bridge's rules](iompu.md#the-system-around-it); up to 16."""
+    """[The bridge's rules](papers/iompu.md#the-system-around-it); up to 16."""
 
     key = "rules"
     requires = "pcie-bridge"

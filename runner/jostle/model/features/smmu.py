@@ -1,4 +1,4 @@
-"""The [smmu] table: how an Arm SMMU translates DMA. See docs/smmu-mitigations.md."""
+"""The [smmu] table: how an Arm SMMU translates DMA. See docs/guides/smmu-mitigations.md."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -68,7 +68,7 @@ class _Board(Protocol):
 
 
 class Smmu(Feature[SmmuSettings]):
-    """The settings of [the Arm SMMU](smmu-mitigations.md)."""
+    """The settings of [the Arm SMMU](guides/smmu-mitigations.md)."""
 
     key = "smmu"
     requires = "smmu"

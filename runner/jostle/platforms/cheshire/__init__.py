@@ -1,1 +1,1 @@
-"""Cheshire, a RISC-V host with an accelerator behind an IOMMU. docs/sva.md is the guide."""
+"""Cheshire, a RISC-V host with an accelerator behind an IOMMU. docs/papers/sva.md is the guide."""

@@ -1,1 +1,1 @@
-"""Any machine that runs Linux: this one, or another over SSH. docs/linux.md is the guide."""
+"""Any machine that runs Linux: this one, or another over SSH. docs/guides/linux.md is the guide."""

@@ -118,7 +118,7 @@ class LinuxBoard(BaseBoard):
     counters: dict[Identifier, Event] = Field(default_factory=dict, max_length=8)
     """The event for the counter of this name: one of perf's generic events, or a raw one such as
     `r17`. The names `l1_refills`, `l2_refills` and `l2_write_backs` give the bandwidths.
-    `l2_accesses`, and `bus_accesses` of 16 B, hold [a gang's budgets](gang.md#budgets)."""
+    `l2_accesses`, and `bus_accesses` of 16 B, hold [a gang's budgets](guides/gang.md#budgets)."""
     colouring: Colouring = Colouring()
 
     @property

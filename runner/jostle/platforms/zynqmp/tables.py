@@ -42,6 +42,6 @@ class ZynqMpTables(BaseBoard):
     """The DMA masters. Which keys one has depends on its `kind`."""
     boot: Boot
     vivado: VivadoPart | None = Field(default=None, exclude=True)
-    """The chip and board that [a bitstream](flashing.md#the-fabric-design) is built for."""
+    """The chip and board that [a bitstream](guides/flashing.md#the-fabric-design) is built for."""
     secure_only: dict[Name, Region] = Field(default_factory=dict)
     """Blocks that only EL3 may touch."""

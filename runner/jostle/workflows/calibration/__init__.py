@@ -1,1 +1,1 @@
-"""Fits the virtual board to a result folder. docs/calibration.md describes the method."""
+"""Fits the virtual board to a result folder. docs/guides/calibration.md describes the method."""

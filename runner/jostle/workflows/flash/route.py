@@ -62,5 +62,5 @@ class Route:
             files = f"{sd.SCRIPT} and jostle*" if self.u_boot else sd.IMAGE
             return f"{self.sd} is not the top of a mounted card, so copy {files} to one yourself."
         if self.sd:
-            return "Unmount the card, put it in the board, and switch on as docs/boards says."
+            return "Unmount the card, put it in the board, and switch on as docs/start/boards says."
         return "xsdb has started the firmware."

@@ -1,1 +1,1 @@
-"""RT-Gang++ on a stock kernel. docs/gang.md is the guide, and guests/gang has the supervisor."""
+"""RT-Gang++ on a stock kernel. See docs/guides/gang.md; guests/gang has the supervisor."""

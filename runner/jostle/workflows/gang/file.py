@@ -1,4 +1,4 @@
-"""The gang file's top-level keys, and how it is read. docs/gang.md is the guide."""
+"""The gang file's top-level keys, and how it is read. docs/guides/gang.md is the guide."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -46,8 +46,8 @@ class GangFile(Model):
     title: Annotated[str, Field(max_length=200)] = ""
     """The report's title. Without it, the file's name."""
     board: str = "linux"
-    """[A Linux board](linux.md) that describes this machine, for the counters and the stressors'
-    sizes."""
+    """[A Linux board](guides/linux.md) that describes this machine, for the counters and the
+    stressors' sizes."""
     duration: Length | None = None
     """The longest that the run lasts. Without it, until each task that is not in the `background`
     ends."""
@@ -70,7 +70,8 @@ class GangFile(Model):
     limit."""
     gpu: Gpu = Gpu()
     study: Study | None = None
-    """[The AR-HUD case study](ar-hud.md). It needs `tasks.slam`, `tasks.dnn` and `best_effort.dos`.
+    """[The AR-HUD case study](papers/ar-hud.md). It needs `tasks.slam`, `tasks.dnn` and
+    `best_effort.dos`.
     Any other task, such as the player, goes with the SLAM."""
     full: Table = Field(default_factory=dict)
     """The keys that `--full` sets, with their values."""

@@ -78,8 +78,8 @@ class Launch(Model):
     may_fail: bool = False
     """Whether the run goes on if it fails."""
     join: list[Text] = Field(default_factory=list)
-    """The `cgroup.procs` or `tasks` of [a PALLOC or resctrl group](gang.md#colours), to which its
-    process ID is written."""
+    """The `cgroup.procs` or `tasks` of [a PALLOC or resctrl group](guides/gang.md#colours), to
+    which its process ID is written."""
 
 
 class Task(Launch):
@@ -102,7 +102,7 @@ class BestEffort(Launch):
     command: Command | None = None
     """The command, written as a task's is. Give this or `kind`."""
     kind: str | None = None
-    """[A stressor](workloads.md), whose parameters are then the other keys."""
+    """[A stressor](reference/workloads.md), whose parameters are then the other keys."""
 
     @model_validator(mode="after")
     def _is_one_or_the_other(self) -> Self:
@@ -160,7 +160,7 @@ class Study(Model):
     frames: Annotated[Whole, within(10, 2000)] | None = None
     """The length of a scene to generate for the stand-ins. Give this or `reference`."""
     align: Annotated[str, one_of(*ALIGNMENTS)] = "se3"
-    """How the trajectories are aligned, as for [`jostle ate`](linux.md#trajectory-error)."""
+    """How the trajectories are aligned, as for [`jostle ate`](guides/linux.md#trajectory-error)."""
     alone: Length = 90 * _SECOND
     """The length of a case with no SLAM."""
 

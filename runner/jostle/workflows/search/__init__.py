@@ -1,1 +1,1 @@
-"""The searches of `jostle hunt` and `jostle tune`. docs/hunt.md is the guide."""
+"""The searches of `jostle hunt` and `jostle tune`. docs/guides/hunt.md is the guide."""

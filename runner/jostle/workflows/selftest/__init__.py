@@ -1,2 +1,2 @@
 """Checks that a board is what its board file says, and probes what no document settles.
-docs/selftest.md is the manual."""
+docs/guides/selftest.md is the manual."""

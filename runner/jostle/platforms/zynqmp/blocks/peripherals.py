@@ -91,7 +91,8 @@ class Fabric(Block):
 
 class Boot(Block):
     bl31: Annotated[str, one_of("patched", "stock")]
-    """Whether TF-A has [Jostle's patch](patching.md#tf-a), which QoS and `smmu.prefetch` need."""
+    """Whether TF-A has [Jostle's patch](guides/patching.md#tf-a), which QoS and `smmu.prefetch`
+    need."""
     cci_snoops: bool
     """Whether the CCI snoops the cores."""
     inner_broadcast: bool

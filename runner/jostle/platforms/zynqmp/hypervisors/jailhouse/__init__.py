@@ -1,1 +1,1 @@
-"""Jailhouse as a host. docs/jailhouse.md says how it is used."""
+"""Jailhouse as a host. docs/guides/jailhouse.md says how it is used."""
