@@ -13,7 +13,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.c ../runtime/log/*.c)
 add_executable(jostle-linux ${sources}
     ../lib/chain.c "${bsp}/lib/crc32.c" "${bsp}/lib/format.c"
     ../runtime/job.c ../runtime/output.c ../runtime/pack.c ../runtime/releases.c
-    ../runtime/samples.c)
+    ../runtime/probes.c ../runtime/samples.c)
 target_include_directories(jostle-linux PRIVATE . "${guests}" "${bsp}" "${GENERATED_DIR}")
 target_compile_definitions(jostle-linux PRIVATE _GNU_SOURCE)
 target_compile_options(jostle-linux PRIVATE

@@ -7,6 +7,7 @@
 #include "runtime/dma.h"
 #include "runtime/host.h"
 #include "runtime/job.h"
+#include "runtime/probes.h"
 
 #define PAGE        0x1000UL
 #define MAX_BUFFERS 64
@@ -63,6 +64,7 @@ struct dma_buffer dma_map(struct job *job, uint8_t *memory, size_t size, bool co
         job_fail(job, "cannot map a buffer: %s", host_error(bus));
     }
     remember_buffer((struct bus_range){bus, bus + size});
+    probe_dma_buffer(bus, size, (uintptr_t)memory);
     return (struct dma_buffer){memory, bus};
 }
 

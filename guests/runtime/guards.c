@@ -9,6 +9,7 @@
 #include "runtime/guard_pages.h"
 #include "runtime/heap.h"
 #include "runtime/host.h"
+#include "runtime/probes.h"
 #include "runtime/rerun.h"
 
 #define PAGE        0x1000UL
@@ -86,6 +87,12 @@ void *guards_allocate(struct job *job, size_t size, uintptr_t caller) {
     buffers = buffer;
     buffer_count++;
     guard(buffer, memory, (size + PAGE - 1) & -PAGE, gap);
+    probe_buffer(buffer->start, size, buffer->allocation.pc);
+    for (unsigned depth = 0; depth < TRACE_DEPTH; depth++) {
+        if (buffer->allocation.callers[depth] != 0) {
+            probe_buffer(buffer->start, size, buffer->allocation.callers[depth] - 1);
+        }
+    }
     if (buffer->canary_size != 0) {
         /* The flush leaves the caches as they were, and no dirty line in the way of DMA. */
         void *canary = (void *)(buffer->start + size);

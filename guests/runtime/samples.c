@@ -3,6 +3,7 @@
 
 #include "runtime/job.h"
 #include "runtime/observer.h"
+#include "runtime/probes.h"
 #include "runtime/team.h"
 
 struct samples samples_of(struct job *job, size_t count, uint64_t warmup) {
@@ -34,6 +35,7 @@ enum step samples_add(struct samples *samples, uint64_t ticks) {
     } else if (samples->taken < samples->wanted) {
         samples->overflowed |= ticks > UINT32_MAX;
         samples->ticks[samples->taken++] = ticks;
+        probe_sample(ticks);
     }
     return samples->taken == samples->wanted ? job_measured(samples->job) : STEP_BUSY;
 }

@@ -35,7 +35,9 @@ Caches::Geometry cache_geometry(const Config &board) {
 Board::Board(const Config &run) : Board(run, run["board"]) {}
 
 Board::Board(const Config &run, const Config &board)
-    : random_(run.number("seed")), switch_clock_(clock_of(board["interconnect"], random_)),
+    : accounting_(run.has("accounting") ? std::make_unique<Accounting>(run["accounting"])
+                                        : nullptr),
+      random_(run.number("seed")), switch_clock_(clock_of(board["interconnect"], random_)),
       memory_{{board["memory"].number("base"), board["memory"].number("size")},
               {cache_geometry(board), random_},
               make_dram(board, clock_of(board["dram"], random_), random_)},

@@ -32,6 +32,7 @@ private:
     void add_fabric_block(const Config &run, const std::string &name, const Config &master);
     Target &path_from(const std::string &name, const Config &master);
 
+    std::unique_ptr<Accounting> accounting_;
     Random random_;
     Clock switch_clock_;
     MemorySystem memory_;

@@ -28,8 +28,11 @@ void DisplayDma::scan_out(unsigned first_line) {
         const std::uint64_t line = (first_line + count) % lines;
         for (unsigned offset = 0; line < visible_lines && offset < line_bytes;
              offset += burst_bytes) {
-            const Burst burst{frame_buffer_ + line * line_bytes + offset, nullptr, burst_bytes,
-                              false};
+            const Burst burst{frame_buffer_ + line * line_bytes + offset,
+                              nullptr,
+                              burst_bytes,
+                              false,
+                              {masters::display}};
             sleep_until(transport(memory_, burst, now(), nullptr).time);
         }
     }

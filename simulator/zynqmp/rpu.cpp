@@ -33,7 +33,8 @@ void check_node(std::uint32_t node, std::uint32_t modelled) {
 Rpu::Rpu(const Config &board, const Wiring &wiring, std::uint64_t seed)
     : cluster_gic_(wiring.cluster.gic()), private_bus_(board["interconnect"]),
       counter_(board["cpu"].number("timer_clock")),
-      port_(board["interconnect"], wiring.switch_clock, wiring.memory, r5_route),
+      switch_port_(board["interconnect"], wiring.switch_clock, wiring.memory, r5_route),
+      port_(switch_port_, [this] { return core_.last_pc(); }),
       cache_(board["r5"], wiring.memory.caches, port_, seed),
       core_(board["r5"],
             {wiring.memory.ram, tcm_, cache_, port_,
@@ -118,6 +119,9 @@ std::optional<std::uint32_t> Rpu::SystemCounter::read(const RegisterAccess &acce
     const std::uint64_t count = clock.cycle_at(now() + 1) - 1;
     switch (access.offset) {
     case CNTCV_LOW:
+        if (StallAccount *account = account_of(masters::r5)) {
+            account->note_counter_read(now());
+        }
         return count;
     case CNTCV_HIGH:
         return count >> 32;

@@ -3,6 +3,7 @@
 
 #include "blocks/a53/cluster.hpp"
 #include "blocks/peripherals/cadence_ttc.hpp"
+#include "blocks/r5/accounted_port.hpp"
 #include "blocks/r5/core.hpp"
 #include "zynqmp/ipi.hpp"
 
@@ -45,7 +46,8 @@ private:
     Gic gic_{1};
     RegisterBus private_bus_;
     SystemCounter counter_;
-    SwitchPort port_;
+    SwitchPort switch_port_;
+    R5AccountedPort port_;
     R5DataCache cache_;
     R5Core core_;
     CadenceTtc ttc_;

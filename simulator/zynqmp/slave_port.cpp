@@ -36,7 +36,11 @@ SlavePort::SlavePort(const Config &fabric, Wiring wiring, Random &random)
                   {RDCTRL + QOS, 0},
                   {WRCTRL, control_at_reset},
                   {WRCTRL + QOS, 0}}),
-      reads_(false, outstanding_), writes_(true, outstanding_) {}
+      reads_(false, outstanding_), writes_(true, outstanding_) {
+    if (StallAccount *stalls = account_of(masters::of_stream(wiring_.first_stream))) {
+        account_ = std::make_unique<PortAccount>(*stalls, outstanding_);
+    }
+}
 
 template <typename Pins>
 void SlavePort::drive_pins(Pins &pins, Time period) {
@@ -78,23 +82,31 @@ void SlavePort::sample_pins(const Pins &pins, Time period) {
         take_write_beat(pins.m_axi_wdata.data(), pins.m_axi_wstrb, period);
     }
     if (pins.m_axi_bvalid && pins.m_axi_bready) {
-        writes_.requests.pop_front();
-        filled_writes_--;
+        take_write_response(period);
+    }
+    if (account_) {
+        account_->before_edge(
+            pins.m_axi_arvalid, pins.m_axi_awvalid,
+            pins.m_axi_wvalid && !pins.m_axi_wready && writes_.fifo_bytes >= fifo_size_, period);
     }
     if (pins.m_axi_arvalid && pins.m_axi_arready) {
-        Request &read = accept(reads_, {pins.m_axi_araddr, pins.m_axi_arlen, pins.m_axi_arid,
-                                        pins.m_axi_arprot, pins.m_axi_arcache, pins.m_axi_arqos});
+        Request &read = accept(reads_,
+                               {pins.m_axi_araddr, pins.m_axi_arlen, pins.m_axi_arid,
+                                pins.m_axi_arprot, pins.m_axi_arcache, pins.m_axi_arqos},
+                               period);
         for (Segment &segment : read.segments) {
             enqueue(reads_, read, segment, period);
         }
     }
     if (pins.m_axi_awvalid && pins.m_axi_awready) {
-        accept(writes_, {pins.m_axi_awaddr, pins.m_axi_awlen, pins.m_axi_awid, pins.m_axi_awprot,
-                         pins.m_axi_awcache, pins.m_axi_awqos});
+        accept(writes_,
+               {pins.m_axi_awaddr, pins.m_axi_awlen, pins.m_axi_awid, pins.m_axi_awprot,
+                pins.m_axi_awcache, pins.m_axi_awqos},
+               period);
     }
 }
 
-SlavePort::Request &SlavePort::accept(Channel &channel, const Command &command) {
+SlavePort::Request &SlavePort::accept(Channel &channel, const Command &command, Time period) {
     const std::string &name = wiring_.name;
     if (wiring_.in_reset()) {
         stop(name + " sends a burst to " + hex(command.address) +
@@ -120,6 +132,10 @@ SlavePort::Request &SlavePort::accept(Channel &channel, const Command &command) 
         request.segments.push_back({offset, std::min(segment_bytes_, length - offset)});
     }
     channel.queued_requests++;
+    if (account_) {
+        request.account =
+            account_->accept(channel.write, command.address, command.last_beat + 1, period);
+    }
     return request;
 }
 
@@ -129,6 +145,9 @@ void SlavePort::enqueue(Channel &channel, Request &request, Segment &segment, Ti
     const Time arrival =
         sent + crossing_cycles_ * period + random_() % (jitter_ + 1) + latency_ / 2;
     channel.queue.push_back({&request, &segment, arrival});
+    if (account_) {
+        account_->enqueue(channel.write, request.account, segment.account);
+    }
     issue(channel, now());
 }
 
@@ -151,7 +170,12 @@ void SlavePort::issue(Channel &channel, Time earliest) {
         }
         channel.fifo_bytes += room;
         channel.queued_requests -= next.segment == &next.request->segments.back() ? 1 : 0;
-        next.arrival = channel.next_issue = std::max({channel.next_issue, next.arrival, earliest});
+        channel.next_issue = std::max({channel.next_issue, next.arrival, earliest});
+        if (account_) {
+            account_->issue(channel.write, next.segment->account, next.arrival, channel.next_issue,
+                            !channel.write && channel.next_issue == earliest);
+        }
+        next.arrival = channel.next_issue;
         channel.workers.submit([this, &channel, next, &end = channel.issued.emplace_back()] {
             transfer(channel, next, end);
         });
@@ -162,8 +186,12 @@ void SlavePort::transfer(Channel &channel, Queued queued, std::optional<Time> &e
     Request &request = *queued.request;
     Segment &segment = *queued.segment;
     const unsigned first = segment.offset + segment.leading_gap;
-    const Burst burst{request.address + first, &request.data[first],
-                      segment.length - segment.leading_gap - segment.trailing_gap, channel.write};
+    const Burst burst{
+        request.address + first,
+        &request.data[first],
+        segment.length - segment.leading_gap - segment.trailing_gap,
+        channel.write,
+        {masters::of_stream(wiring_.first_stream), account_ ? &segment.account.waits : nullptr}};
     Response response =
         transport(wiring_.memory, burst, queued.arrival + path_latency_, &request.initiator);
     response.time += path_latency_;
@@ -173,6 +201,9 @@ void SlavePort::transfer(Channel &channel, Queued queued, std::optional<Time> &e
     }
     end = response.time +
           wiring_.switch_clock.cycles(channel.write ? 0 : segment.length / beat_bytes);
+    if (account_) {
+        account_->respond(channel.write, segment.account, *end);
+    }
     issue(channel, now());
     responded_();
 }
@@ -192,10 +223,30 @@ void SlavePort::take_read_beat(Time period) {
         return;
     }
     reads_.fifo_bytes -= read.segments[read.segment - 1].length;
+    account_for(read, read.segments[read.segment - 1], false, period);
     if (read.transferred == read.data.size()) {
         reads_.requests.pop_front();
     }
     issue(reads_, now() + crossing_cycles_ * period);
+}
+
+void SlavePort::take_write_response(Time period) {
+    const Request &write = writes_.requests.front();
+    const auto last = std::max_element(write.segments.begin(), write.segments.end(),
+                                       [](const Segment &first, const Segment &second) {
+                                           return first.response.time < second.response.time;
+                                       });
+    account_for(write, *last, true, period);
+    writes_.requests.pop_front();
+    filled_writes_--;
+}
+
+void SlavePort::account_for(const Request &request, const Segment &segment, bool write,
+                            Time period) {
+    if (account_) {
+        account_->deliver(write, request.account, segment.account,
+                          segment.response.time + crossing_cycles_ * period, period);
+    }
 }
 
 void SlavePort::take_write_beat(const void *data, std::uint16_t strobes, Time period) {
@@ -246,6 +297,12 @@ void SlavePort::drive(PciePins &pins, Time period) {
 
 void SlavePort::sample(const DmaPins &pins, Time period) {
     sample_pins(pins, period);
+}
+
+void SlavePort::observe(const DmaPins &pins, Time period) {
+    if (account_) {
+        account_->after_edge(DmaSignals::of(pins), period);
+    }
 }
 
 void SlavePort::sample(const PciePins &pins, Time period) {

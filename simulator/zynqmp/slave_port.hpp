@@ -7,6 +7,7 @@
 #include "blocks/bus/transaction.hpp"
 #include "blocks/fabric/pins.hpp"
 #include "kernel/random.hpp"
+#include "zynqmp/port_account.hpp"
 
 namespace jostle::zynqmp {
 
@@ -32,6 +33,8 @@ public:
     void drive(PciePins &pins, Time period) override;
     void sample(const DmaPins &pins, Time period) override;
     void sample(const PciePins &pins, Time period) override;
+    using AxiSlave<PciePins>::observe;
+    void observe(const DmaPins &pins, Time period) override;
     Time next_response(Time period) const override;
     void on_response(std::function<void()> callback) override { responded_ = std::move(callback); }
 
@@ -43,6 +46,7 @@ private:
         unsigned leading_gap = 0; // the bytes at each end for which a write has no strobes
         unsigned trailing_gap = 0;
         Response response{~Time(0) / 2, tlm::TLM_INCOMPLETE_RESPONSE};
+        PortAccount::Segment account{};
     };
 
     // A burst from the fabric.
@@ -54,6 +58,7 @@ private:
         std::vector<Segment> segments;
         unsigned transferred = 0; // bytes that have crossed the fabric's data channel
         unsigned segment = 0;     // the segment that the next beat belongs to
+        PortAccount::Transaction account{};
     };
 
     // What the fabric gives with a burst's address.
@@ -89,11 +94,13 @@ private:
     void drive_pins(Pins &pins, Time period);
     template <typename Pins>
     void sample_pins(const Pins &pins, Time period);
-    Request &accept(Channel &channel, const Command &command);
+    Request &accept(Channel &channel, const Command &command, Time period);
     void enqueue(Channel &channel, Request &request, Segment &segment, Time period);
     void issue(Channel &channel, Time earliest);
     void transfer(Channel &channel, Queued queued, std::optional<Time> &end);
     void take_read_beat(Time period);
+    void take_write_response(Time period);
+    void account_for(const Request &request, const Segment &segment, bool write, Time period);
     void take_write_beat(const void *data, std::uint16_t strobes, Time period);
     static bool finish_beat(Request &request);
 
@@ -111,6 +118,7 @@ private:
     RegisterFile registers_;
     Channel reads_, writes_;
     std::size_t filled_writes_ = 0;
+    std::unique_ptr<PortAccount> account_; // only a watched port has one
 };
 
 } // namespace jostle::zynqmp

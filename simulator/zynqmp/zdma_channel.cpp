@@ -77,6 +77,9 @@ ZdmaChannel::ZdmaChannel(Initiator initiator, ZdmaEngine &engine, InterruptLine 
                                                {DST_START + 4, 0},
                                                {RATE_CTRL, 0}}),
       workers_(max_outstanding), fetchers_(2), masked_(all_flags) {
+    if (StallAccount *stalls = account_of(masters::of_stream(initiator_.stream))) {
+        account_ = std::make_unique<ZdmaAccount>(*stalls);
+    }
     spawn_thread([this] { run(); });
     spawn_method(posted_write_done_, [this] { drive_interrupt(); });
 }
@@ -168,6 +171,9 @@ void ZdmaChannel::run() {
         sc_core::wait(started_);
         sleep_until(now() + engine_.start_latency());
         errors_ = 0;
+        if (account_) {
+            account_->begin_copy(now());
+        }
         if (bit(registers_[CTRL0], scatter_gather)) {
             follow_lists();
         } else {
@@ -258,9 +264,7 @@ void ZdmaChannel::issue(const ZdmaDescriptor &source, const ZdmaDescriptor &dest
         next.length = unsigned(
             std::min({left, beats * engine_.width(), axi_boundary - next.source % axi_boundary,
                       axi_boundary - next.destination % axi_boundary}));
-        engine_.reserve(next.length);
-        in_flight_++;
-        workers_.submit([this, next] { move(next); });
+        start_burst(next, outstanding, issue_cycles);
         next.source += next.length;
         next.destination += next.length;
         left -= next.length;
@@ -271,8 +275,33 @@ void ZdmaChannel::issue(const ZdmaDescriptor &source, const ZdmaDescriptor &dest
     }
 }
 
-void ZdmaChannel::move(const ZdmaEngine::Copy &copy) {
-    const ZdmaEngine::Outcome outcome = engine_.move(copy);
+void ZdmaChannel::start_burst(const ZdmaEngine::Copy &copy, std::uint64_t outstanding,
+                              std::uint64_t issue_cycles) {
+    const MasterId master = masters::of_stream(initiator_.stream);
+    if (!account_) {
+        engine_.reserve(copy.length, {master});
+        in_flight_++;
+        return workers_.submit([this, copy] { move(copy, nullptr); });
+    }
+    Waits for_engine;
+    engine_.reserve(copy.length, {master, &for_engine});
+    in_flight_++;
+    ZdmaAccount::Burst burst{
+        copy.source, 0, 0, std::min(outstanding, engine_.buffer_size() / copy.length), {}, {}};
+    for (const Wait &wait : for_engine) {
+        burst.for_engine.add(wait.blame, wait.blame.master != master ? wait.time : 0);
+    }
+    const std::uint64_t cycles = std::max(issue_cycles, divide_up(copy.length, engine_.width()));
+    account_->start(burst, now(), engine_.clock().cycles(cycles));
+    workers_.submit([this, copy, burst]() mutable {
+        move(copy, &burst.on_its_way);
+        account_->finish(burst, now());
+    });
+}
+
+void ZdmaChannel::move(const ZdmaEngine::Copy &copy, Waits *waits) {
+    const ZdmaEngine::Outcome outcome =
+        engine_.move(copy, {masters::of_stream(initiator_.stream), waits});
     if (outcome == ZdmaEngine::Outcome::written) {
         total_bytes_ += copy.length;
         if (total_bytes_ < copy.length) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "blocks/bus/register_file.hpp"
+#include "zynqmp/zdma_account.hpp"
 #include "zynqmp/zdma_list.hpp"
 
 namespace jostle::zynqmp {
@@ -24,7 +25,9 @@ private:
     void check_simple_copy() const;
     void follow_lists();
     void issue(const ZdmaDescriptor &source, const ZdmaDescriptor &destination);
-    void move(const ZdmaEngine::Copy &copy);
+    void start_burst(const ZdmaEngine::Copy &copy, std::uint64_t outstanding,
+                     std::uint64_t issue_cycles);
+    void move(const ZdmaEngine::Copy &copy, Waits *waits);
     Initiator initiator_with(bool is_coherent, std::uint64_t attributes) const;
     void drive_interrupt();
 
@@ -42,6 +45,7 @@ private:
     std::uint32_t errors_ = 0;
     std::uint32_t total_bytes_ = 0;
     unsigned in_flight_ = 0;
+    std::unique_ptr<ZdmaAccount> account_; // only a watched channel has one
 };
 
 } // namespace jostle::zynqmp

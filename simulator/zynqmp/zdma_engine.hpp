@@ -1,6 +1,8 @@
 // A ZynqMP DMA engine (AMD UG1085, chapter 19).
 #pragma once
 
+#include <map>
+
 #include "blocks/memory/interconnect.hpp"
 
 namespace jostle::zynqmp {
@@ -21,16 +23,17 @@ public:
 
     const Clock &clock() const { return clock_; }
     std::uint64_t width() const { return width_; }
+    std::uint64_t buffer_size() const { return buffer_size_; }
     Time start_latency() const { return start_latency_; }
 
     // Returns why no burst of this engine can snoop the cores' caches, or "" if one can.
     const std::string &no_snoop_reason() const { return no_snoop_reason_; }
 
     // Waits for room in the buffer and a turn on the port, first come first served.
-    void reserve(unsigned length);
+    void reserve(unsigned length, const Attribution &who);
 
     // Moves one burst for which room is reserved, and frees the room. Waits until it is over.
-    Outcome move(Copy copy);
+    Outcome move(Copy copy, const Attribution &who);
 
     // Reads a descriptor, which takes a turn on the port but no room in the buffer. Waits until it
     // is over, and returns false after a bus error.
@@ -38,14 +41,17 @@ public:
 
 private:
     Response send(const Burst &burst, Time start, Initiator &initiator);
-    void arbitrate(SharedResource &channel, unsigned length);
+    void arbitrate(SharedResource &channel, unsigned length, const Attribution &who);
+    void wait_for_room(const Attribution &who);
 
     Clock clock_;
     Target &memory_;
     std::uint64_t width_;
     Time start_latency_;
     Time bridge_latency_;
+    std::uint64_t buffer_size_;
     std::uint64_t free_bytes_;
+    std::map<MasterId, std::uint64_t> held_bytes_; // kept only for the accounting
     std::string no_snoop_reason_;
     SharedResource reads_, writes_;
     std::uint64_t tickets_ = 0;

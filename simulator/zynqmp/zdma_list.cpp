@@ -25,7 +25,11 @@ std::optional<ZdmaDescriptor> ZdmaList::fetch() {
     if (next_ % sizeof words != 0) {
         refuse(" is not aligned to its 32 bytes");
     }
-    if (!engine_.read({next_, reinterpret_cast<std::uint8_t *>(words.data()), sizeof words, false},
+    if (!engine_.read({next_,
+                       reinterpret_cast<std::uint8_t *>(words.data()),
+                       sizeof words,
+                       false,
+                       {masters::of_stream(reader_.stream)}},
                       reader_)) {
         return std::nullopt;
     }

@@ -40,7 +40,7 @@ def write_conclusions(
     runs: Sequence[RunManifest] = (),
 ) -> Document:
     """`runs` are the runs of a search."""
-    for table in conclusions.tables:
+    for table in (table for table in conclusions.tables if table.name):
         write_csv(folder / f"{table.name}.csv", columns_of(table.rows), table.rows)
     document = Document(
         manifest.title,
@@ -73,7 +73,7 @@ def table_of(rows: Sequence[Row], columns: Sequence[str] = ()) -> Table:
 def _page(
     conclusions: Conclusions, manifest: GangManifest | SearchManifest, runs: Sequence[RunManifest]
 ) -> list[ReportSection]:
-    answer = paragraphs(conclusions.answer)
+    answer = paragraphs([*conclusions.answer, *conclusions.closing])
     if conclusions.failure:
         answer.append(Alert([Paragraph(conclusions.failure)]))
     tables = [ReportSection(t.title, [table_of(t.rows)]) for t in conclusions.tables if t.rows]
@@ -98,5 +98,5 @@ def _summary(
         for table in conclusions.tables
         if table.rows and table.is_brief
     ]
-    closing = *model_error_line(runs), pointer_to_page(folder)
+    closing = *model_error_line(runs), *paragraphs(conclusions.closing), pointer_to_page(folder)
     return [*sections, ReportSection(last.heading, [*last.blocks, *closing])]

@@ -19,6 +19,7 @@ from jostle_analysis.results.paths import (
     CAPTURE,
     FAILURE_NOTE,
     LOG,
+    WAITS,
     board_of,
     computed_path,
     raw_path,
@@ -46,7 +47,7 @@ def load_result(folder: Path | str) -> Result:
 def _load_experiment(folder: Path, name: str, label: str, entry: BoardEntry) -> ExperimentResult:
     result = ExperimentResult(name, label, entry.experiment, entry.board, [], entry.defaults)
     for number, listed in enumerate(entry.points):
-        capture = raw_path(folder, name, number, CAPTURE)
+        capture, waits = (raw_path(folder, name, number, each) for each in (CAPTURE, WAITS))
         point = Point(
             number,
             listed.scenario,
@@ -59,6 +60,7 @@ def _load_experiment(folder: Path, name: str, label: str, entry: BoardEntry) -> 
             flow_analysis=listed.flow_analysis,
             jobs=listed.jobs,
             board=board_of(folder, name, number),
+            waits=waits if waits.exists() else None,
         )
         repeats = _read_repeats(raw_path(folder, name, number, LOG), number, listed.seeds)
         result.points.append(_with_metrics(result, point, repeats, listed.is_split))

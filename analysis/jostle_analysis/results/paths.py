@@ -10,6 +10,7 @@ OUTPUT = "out"
 FAILURE_NOTE = "failed.txt"
 CAPTURE = "ila.csv"
 BOARD_NAME = "board.txt"
+WAITS = "waits.json"
 
 
 def raw_path(folder: Path, experiment: str, number: int, ending: str) -> Path:

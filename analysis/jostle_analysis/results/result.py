@@ -54,6 +54,8 @@ class Point:
     """The slowdown with its 95% interval. None if it or its control ran only once."""
     slowdown_intervals: dict[str, Ratio | None] = field(default_factory=dict)
     """The same for each victim of a system."""
+    waits: Path | None = None
+    """The file of its victims' waits, if the virtual board counted them."""
 
     @property
     def is_missing(self) -> bool:

@@ -12,7 +12,7 @@ CASE = "case"
 """The axis of a sweep on which an experiment's cases lie."""
 NATIVE = "native"
 """The hypervisor of a run that has none."""
-GANG, HUNT, TUNE = "gang", "hunt", "tune"
+EXPLAIN, GANG, HUNT, TUNE = "explain", "gang", "hunt", "tune"
 """A manifest has one of these keys if its folder is from that command."""
 
 SIMULATED, MEASURED, FUNCTIONAL, COMPUTED = "simulated", "measured", "functional", "computed"

@@ -15,7 +15,7 @@ class DataTable:
     """Rows that are written as a CSV file and shown in the report."""
 
     name: str
-    """The stem of the file."""
+    """The stem of the file. Without one, the table is only shown."""
     title: str
     rows: list[Row]
     is_brief: bool = True
@@ -31,6 +31,8 @@ class Conclusions:
     """A finding that must fail the command."""
     tables: list[DataTable] = field(default_factory=list)
     """Only searches and gangs have these. An experiment's numbers are all in summary.csv."""
+    closing: list[str] = field(default_factory=list)
+    """Sentences that follow the brief tables. Only an explanation has them."""
 
 
 def captioned(caption: str, drawings: Iterable[Drawing]) -> list[LazyFigure]:

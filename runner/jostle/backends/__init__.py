@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from typing import Protocol
 
+from jostle.backends.accounting import Detail
 from jostle.base.keys import BOARD
 from jostle.build.firmware import Firmware
 from jostle.model.point import Point, Sweep
@@ -27,6 +28,8 @@ class Task:
     firmware: Firmware
     finished: Sequence[tuple[Point, str | None]] = ()
     """The finished points that it is compared with, each with the name of the board that ran it."""
+    accounting: Detail | None = None
+    """How much a virtual board is to tell of the victims' waits. Other back ends tell nothing."""
 
 
 Load = Callable[[Sequence[Task]], Sequence[Task]]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from jostle.backends import Task
+from jostle.backends.accounting import WaitsByVictim, WatchList
 from jostle.model.plan import THEN_POWER_OFF, TIMEOUTS_IN_A_POINT, pack_repeats
 from jostle.model.repeats import Repeat
 from jostle_analysis.base.scratch import scratch_folder
@@ -27,6 +28,8 @@ class BootResult:
     log: bytes
     errors: bytes
     attachments: dict[str, bytes]
+    waits: Sequence[WaitsByVictim] = ()
+    """Those of each boot, if they were counted."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,7 @@ class Boot:
     waveform: bool
     sockets: tuple[int, ...] = ()
     """The file descriptors that the board inherits."""
+    watched: WatchList | None = None
 
     @classmethod
     def of(cls, task: Task, repeat: Repeat, waveform: bool) -> "Boot":
@@ -47,18 +51,21 @@ class Boot:
             "time_limit": TIMEOUTS_IN_A_POINT * point.experiment.timeout + _BOOT_AND_REPORT,
         }
         plan = pack_repeats([(point, repeat)], task.firmware.signature, [THEN_POWER_OFF])
-        return cls(description, plan, point.board.plan_address, waveform)
+        watched = task.accounting and WatchList.of(point, task.firmware, task.accounting)
+        return cls(description, plan, point.board.plan_address, waveform, watched=watched)
 
     def run(self, program: Path, elf: Path, on_start: OnStart) -> BootResult:
         with scratch_folder() as folder:
             outputs = folder / "outputs"
             outputs.mkdir()
             (folder / "plan").write_bytes(self.plan)
-            files = {
+            files: dict[str, object] = {
                 "elf": str(elf),
                 "load": {str(folder / "plan"): self.plan_address},
                 "capture": str(outputs / CAPTURE),
             } | ({"waveform_prefix": f"{outputs}/"} if self.waveform else {})
+            if self.watched:
+                files["accounting"] = self.watched.for_simulator(folder / "waits")
             (folder / "run.json").write_text(json.dumps(self.description | files))
             with subprocess.Popen(
                 [program, folder / "run.json"],
@@ -71,7 +78,9 @@ class Boot:
                 on_start(board)
                 log, errors = board.communicate()
             attachments = {path.name: path.read_bytes() for path in sorted(outputs.iterdir())}
-        return BootResult(board.returncode, log, errors, attachments)
+            watched = self.watched if board.returncode == 0 else None
+            waits = [watched.waits_in(folder / "waits", log)] if watched else []
+        return BootResult(board.returncode, log, errors, attachments, waits)
 
 
 def boots_of(task: Task, waveform: bool) -> list[Boot]:
@@ -91,4 +100,5 @@ def run_boots(
         if last.status != 0 or not runs or runs[-1].void:
             break
     log = b"".join(each.log for each in results)
-    return BootResult(last.status, log, last.errors, results[0].attachments)
+    waits = [boot for each in results for boot in each.waits]
+    return BootResult(last.status, log, last.errors, results[0].attachments, waits)

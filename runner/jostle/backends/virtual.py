@@ -11,6 +11,7 @@ from pathlib import Path
 
 from jostle.backends import CANNOT_WRITE, VIRTUAL, Outcome, Task, image_hashes, refuse_other_host
 from jostle.backends.boot import BootResult, boots_of, run_boots
+from jostle.backends.wait_file import wait_file
 from jostle.build.firmware import Firmware
 from jostle.build.simulator import build_simulator, simulator_hash
 from jostle.build.tools import SIMULATOR_TOOLS, require
@@ -18,6 +19,7 @@ from jostle.model.point import Sweep
 from jostle_analysis.base.statuses import ending_in_words
 from jostle_analysis.readers.records import core_name, parse_log
 from jostle_analysis.results.metrics.repeats import repeats_in
+from jostle_analysis.results.paths import WAITS
 from jostle_analysis.results.terms import SIMULATED
 
 
@@ -75,6 +77,9 @@ def virtual_images(tasks: Sequence[Task]) -> dict[str, str]:
 
 def outcome_of(task: Task, result: BootResult) -> Outcome:
     failure = _failure(task, result.status, result.log, result.errors)
+    if failure is None and task.accounting:
+        waits = wait_file(task.point, task.firmware, result.waits, task.accounting)
+        return Outcome(task, result.log, result.attachments | {WAITS: waits})
     if failure is None:
         return Outcome(task, result.log, result.attachments)
     # The guest is not to blame if the board was killed, or met a full disk.

@@ -1,8 +1,6 @@
 """A built firmware, and what the builds of all platforms have in common."""
 
-import os
 import re
-import subprocess
 import zlib
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -16,6 +14,7 @@ from jostle.base.console import Console
 from jostle.base.rendering import render
 from jostle.base.sources import ROOT
 from jostle.build.paths import is_plain, plain
+from jostle.build.symbols import Frame, frames_at
 from jostle.model.guests import guest_number
 from jostle.model.jobs import Job
 from jostle.model.workloads import Workload
@@ -89,33 +88,41 @@ class Firmware:
         """Where `pc` of that exception level is, as `file:line`. `callers` are return addresses."""
         if line := self._program_line(level, pc, callers, core):
             return line
-        lines = _lines(*self._image_of(level), pc, callers)
+        lines = _lines(*self.image_of(level), pc, callers)
         return next((line for line in lines if not _LIBRARIES.search(line)), (*lines, hex(pc))[0])
 
     def _program_line(self, level: int, pc: int, callers: Sequence[int], core: int) -> str:
         """The same within the core's program, or "" if that is not running."""
-        _, tools = self._image_of(level)
+        _, tools = self.image_of(level)
         elves = self.programs_by_core.get(core_name(core, level), ()) if level != 2 else ()
         lines = [line for elf in elves for line in _lines(elf, tools, pc, callers)]
         return next((line for line in lines if not _C_LIBRARY.search(line)), (*lines, "")[0])
 
-    def _image_of(self, level: int) -> tuple[Path, str]:
+    def own_frames(self, level: int, core: int, pcs: Collection[int]) -> dict[int, Frame]:
+        """The function and the line of each PC. Inlined library code is placed where it is used."""
+        found = {pc: Frame(hex(pc), "") for pc in pcs}
+        for image in reversed(self.images_on(level, core)) if pcs else ():
+            for pc, frames in frames_at(image, self.image_of(level)[1], found).items():
+                own = (f for f in frames if not (_LIBRARIES.search(f.line) or _C_LIBRARY.search(f.line)))
+                found[pc] = next(own, (*frames, found[pc])[0])
+        return found
+
+    def images_on(self, level: int, core: int) -> list[Path]:
+        """The ELF files of a guest's code: its program's, if it runs one, and its own."""
+        return [*self.programs_by_core.get(core_name(core, level), ()), self.image_of(level)[0]]
+
+    def image_of(self, level: int) -> tuple[Path, str]:
+        """The ELF file of that level's code, and the prefix of its binutils."""
         own = level, self.elf if level == 2 else self.guest_elf, self.binutils
         return next((each for each in self.other_cores if each[0] == level), own)[1:]
 
 
 def _lines(image: Path, tools: str, pc: int, callers: Sequence[int]) -> list[str]:
     """The source lines of those addresses that lie in the image, the innermost first."""
-    addresses = map(hex, [pc, *(address - 1 for address in callers)])
-    answer = subprocess.run(
-        [f"{tools}-addr2line", "--inlines", "--exe", str(image), *addresses],
-        capture_output=True,
-        errors="replace",
-        check=False,
-    )
-    frames = [line.partition(" (discriminator")[0] for line in answer.stdout.splitlines()]
-    known = [frame for frame in frames if "?" not in frame and not _ACCESSOR_HEADERS.search(frame)]
-    return list(map(os.path.normpath, known))
+    addresses = [pc, *(address - 1 for address in callers if address)]
+    frames = frames_at(image, tools, addresses)
+    lines = (frame.line for address in addresses for frame in frames.get(address, ()))
+    return [line for line in lines if line and not _ACCESSOR_HEADERS.search(line)]
 
 
 def build_each_once(

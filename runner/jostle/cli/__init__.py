@@ -20,6 +20,7 @@ from jostle.cli.check import check
 from jostle.cli.compare import compare
 from jostle.cli.doctor import doctor
 from jostle.cli.dump import dump
+from jostle.cli.explain import explain
 from jostle.cli.flash import flash
 from jostle.cli.flows import flows
 from jostle.cli.gang import gang
@@ -47,7 +48,7 @@ def _add(*commands: Callable[..., None], name: str | None = None) -> None:
 
 _add(doctor)
 _add(list_all, name="list")
-_add(run, check, reproduce, new, report, compare, dump, build, flash, selftest, calibrate, patch)
+_add(run, check, explain, reproduce, new, report, compare, dump, build, flash, selftest, calibrate, patch)
 _add(ate, flows, gang, hunt, tune)
 
 

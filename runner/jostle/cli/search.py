@@ -90,8 +90,9 @@ def hunt(
 ) -> None:
     """Search for the stressors that slow an experiment's victim most, or leave the least slack."""
     from jostle.cli.terminal import progress_bar
-    from jostle.workflows.search.base_experiment import BaseExperiment
+    from jostle.workflows.search.base_experiment import BaseExperiment, require_optuna
 
+    require_optuna()
     base = BaseExperiment.named(experiment, run_options(what, where, host, linux))
     from jostle.workflows.search.run import run_hunt  # once Optuna is known to be there
 
@@ -129,8 +130,9 @@ def tune(
 ) -> None:
     """Search for the mitigations that keep every deadline or a limit, and cost stressors least."""
     from jostle.cli.terminal import progress_bar
-    from jostle.workflows.search.base_experiment import BaseExperiment
+    from jostle.workflows.search.base_experiment import BaseExperiment, require_optuna
 
+    require_optuna()
     base = BaseExperiment.named(experiment, run_options(what, where, host, linux))
     from jostle.workflows.search.run import run_tuning  # once Optuna is known to be there
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from jostle.backends.accounting import Detail
 from jostle.backends.hypervisor import Hypervisor
 from jostle.base.keys import BOARD, parse_assignment
 from jostle.base.schema import UnknownKeyError
@@ -57,6 +58,8 @@ class Request:
     """The experiments that need no board."""
     inputs: Sequence[Path] = ()
     """The files that the experiments may read."""
+    accounting: Detail | None = None
+    """How much of the victims' waits to count, on a board that can."""
 
     @property
     def names(self) -> list[str]:

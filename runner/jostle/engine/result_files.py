@@ -16,7 +16,7 @@ from jostle_analysis.report.html import PAGE
 from jostle_analysis.results.gangs.run import RECORD, load_run
 from jostle_analysis.results.paths import MANIFEST
 from jostle_analysis.results.search.journal import JOURNAL
-from jostle_analysis.results.terms import GANG, HUNT, TUNE
+from jostle_analysis.results.terms import EXPLAIN, GANG, HUNT, TUNE
 
 LOCK = ".lock"
 
@@ -25,15 +25,17 @@ _BOARD_FILE = "board.toml"
 _EVERY_KIND = r"manifest\.json|summary\.csv|findings\.json|report\.html"
 _PATHS = {
     _RUN: r"claims\.csv|gangs/[^/]+\.not-run\.txt|raw/[^/]+/computed\.json"
-    r"|raw/[^/]+/\d{4,}\.((old-\d+\.|failed\.)?log|(failed|board)\.txt|ila\.csv|([^/]+\.)?(vcd|out))",
-    _SEARCH: r"fresh\.csv|(winner|tuned|board)\.toml|raw/(pass-\d+/)?journal\.json"
+    r"|raw/[^/]+/\d{4,}\.((old-\d+\.|failed\.)?log|(failed|board)\.txt|ila\.csv|([^/]+\.)?(vcd|out))"
+    r"|raw/[^/]+/\d{4,}\.waits\.json",
+    _SEARCH: r"(fresh|blame|suffered|settings)\.csv|traces/[^/]+\.trace\.json"
+    r"|(winner|tuned|board)\.toml|raw/(pass-\d+/)?journal\.json"
     r"|hypervisor/settings\.h|hypervisor/.*jostle[^/]*(\.c|/config\.c|/(inc/)?(board|layout)\.h)",
     GANG: r"(stressors|table-\d)\.csv|raw/[^/]+/reference\.txt"
     r"|raw/(\d{4,}|[^/]+/[^/]+)/(run\.json|trace\.csv|plan\.bin|not-run\.txt)",
 }
 """The paths that each kind of folder has, beside its figures and its nested result folders."""
-_NESTED = re.compile(r"gangs/[^/]+|raw/(batch|trial|pass)-\d+(/.+)?")
-_OWN_FOLDERS = "raw", "figures", "gangs", "hypervisor"
+_NESTED = re.compile(r"gangs/[^/]+|raw/((batch|trial|pass)-\d+(/.+)?|as-given|settings|without/.+)")
+_OWN_FOLDERS = "raw", "figures", "gangs", "hypervisor", "traces"
 _MANIFEST_START = re.compile(rb'\{\s*"format": \d+,\s*"label": "[a-z -]+",\s*"(on|title|ran_on)"')
 _RECORD = re.compile(rb"^@J \d+ .* \*[0-9a-f]{8}\s*$", re.MULTILINE)
 
@@ -104,7 +106,7 @@ class _Folder:
         raw = self._top / "raw"
         if "experiments" in self._table:
             return _RUN
-        if self._table.keys() & {HUNT, TUNE} or (raw / JOURNAL).exists() or any(raw.glob("pass-1")):
+        if self._table.keys() & {HUNT, TUNE, EXPLAIN} or (raw / JOURNAL).exists() or any(raw.glob("pass-1")):
             return _SEARCH
         is_gang = GANG in self._table or any(path.name == RECORD for path in _files_below(raw))
         return GANG if is_gang else _RUN

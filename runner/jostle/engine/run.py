@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from contextlib import closing
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -62,7 +63,7 @@ def run(
     platforms = map(platform_named, platforms_of(request.sweeps))
     tools = require(tuple(tool for each in platforms for tool in each.tools))
     progress("Building the firmware", 0, total)
-    tasks = build_tasks(request.sweeps)
+    tasks = [_with_accounting(task, request) for task in build_tasks(request.sweeps)]
     progress(preparing(backend), 0, total)
     tools |= backend.prepare()
 
@@ -93,6 +94,11 @@ def run(
                 lacking.discard((task.experiment, task.point.number))
                 progress(f"Running {counted(total, 'point')}", total - len(lacking), total)
         check_boards(folder, tasks)
+
+
+def _with_accounting(task: Task, request: Request) -> Task:
+    can_count = "accounting" in task.point.board.capabilities
+    return replace(task, accounting=request.accounting) if can_count else task
 
 
 def _about_the_model(request: Request, label: str) -> dict[str, Any]:

@@ -54,6 +54,10 @@ class BaseBoard(Model):
     def channels_of(self, master: str) -> int:
         return 1
 
+    def stream_of(self, master: str, channel: int) -> int:
+        """The stream ID of a master's channel, if the board has the capability `accounting`."""
+        raise NotImplementedError
+
     def can_snoop(self, master: str) -> bool:
         return False
 

@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Generic, Protocol, TypeVar, cast
 from jostle.base.toml import Table
 from jostle.model.board import BaseBoard
 from jostle.model.experiment import Experiment
-from jostle.model.jobs import Scenario
+from jostle.model.jobs import Instance, Scenario
 from jostle.model.plan_layout import PointPlan
 from jostle_analysis.errors import InputError
 
@@ -27,6 +27,23 @@ class Trial(Protocol):
 
 
 @dataclass(frozen=True)
+class Culprit:
+    """A stressor or a victim that takes some of a victim's time."""
+
+    instance: Instance
+    resource: str | None
+    """Where, as `jostle explain` names it. None if that is not known."""
+
+    @property
+    def is_on_a_core(self) -> bool:
+        """Whether its traffic comes from an application core."""
+        return not (self.instance.master or self.instance.is_on_r5)
+
+    def may_be_at(self, *resources: str) -> bool:
+        return self.resource is None or self.resource in resources
+
+
+@dataclass(frozen=True)
 class Knob:
     """A setting that `jostle tune` may switch on."""
 
@@ -37,6 +54,8 @@ class Knob:
     strictest: Table | None = None
     """The trial's values that protect the victim most. A search starts from them. A knob without
     them starts switched off, and is left out wherever it does not go with the others."""
+    stops: Callable[[Culprit], bool] = lambda _: False
+    """Whether it acts on this culprit. If so, `jostle explain` and `jostle tune` try it first."""
 
 
 @dataclass(frozen=True)

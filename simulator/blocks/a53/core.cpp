@@ -19,10 +19,10 @@ A53Core::A53Core(const Config &board, unsigned number, const Wiring &wiring)
     : number_(number), wiring_(wiring), cycle_(Clock(board["cpu"].number("clock")).cycles(1)),
       engine_(wiring.memory.ram), timers_(wiring.counter, wiring.gic, number),
       pmu_(wiring.gic.line(board["cpu"].number("pmu_interrupt") + number)),
-      l2_(board["cache"], wiring.memory.caches, wiring.l2, pmu_),
+      l2_(board["cache"], number, wiring.memory.caches, wiring.l2, pmu_),
       mmu_(board["cpu"], engine_, wiring.memory.ram, l2_, pmu_),
       fetch_(board["cache"], mmu_, l2_, pmu_, wiring.memory.caches.seed_for_code(number)),
-      data_(board["cache"], number, {wiring.memory.caches, mmu_, l2_, pmu_}),
+      data_(board["cache"], number, {wiring.memory.caches, mmu_, l2_, pmu_, virtual_address_}),
       pipeline_(board["cpu"], {engine_, wiring.memory.ram, fetch_, data_, pmu_}),
       cache_ids_(board["cache"]), thread_(spawn_thread([this] { run(); })),
       blocks_(1U << block_index_bits) {
@@ -36,6 +36,9 @@ A53Core::A53Core(const Config &board, unsigned number, const Wiring &wiring)
     };
     wiring.gic.connect(number, line(irq_));
     wiring.virtual_gic.connect(number, line(virtual_irq_));
+    if (StallAccount *stalls = calls_of(number)) {
+        account_ = std::make_unique<CoreAccount>(*stalls, engine_);
+    }
     add_hooks();
 }
 
@@ -114,7 +117,11 @@ void A53Core::execute() {
         take_trap(engine_, wiring_.memory.ram, *trap);
     } else if (!stop_requested_) { // only WFI ends a run without a request
         synchronise();
+        const Time asleep_since = time_;
         sleep(State::waiting_for_interrupt, [this] { return irq_ || virtual_irq_; });
+        if (account_) {
+            account_->note_sleep(asleep_since, time_);
+        }
     }
 }
 
@@ -145,6 +152,9 @@ std::optional<unsigned> A53Core::due_interrupt() const {
     if (__builtin_expect(may_spin, false) && skip_spinning(block) && must_stop()) {
         stop_engine();
         return;
+    }
+    if (account_) {
+        account_->begin_block(pc, level_, time_);
     }
     current_ = &block;
     const bool is_watched =

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "blocks/a53/cache_ids.hpp"
+#include "blocks/a53/core_account.hpp"
 #include "blocks/a53/exceptions.hpp"
 #include "blocks/a53/gdb_thread.hpp"
 #include "blocks/a53/pipeline.hpp"
@@ -142,6 +143,7 @@ private:
     sc_core::sc_process_handle thread_;
     sc_core::sc_event wake_;
     std::unique_ptr<A53GdbThread> gdb_;
+    std::unique_ptr<CoreAccount> account_; // only a watched core has one
 
     State state_ = State::off;
     Time time_ = 0; // within a block, that of the last instruction that has been timed

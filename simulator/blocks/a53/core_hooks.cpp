@@ -137,6 +137,9 @@ bool A53Core::read_system(uc_arm64_reg into, SystemId id) {
     if (GenericTimers::has_register(id)) {
         synchronise();
         engine_.write(into, timers_.read(id));
+        if (account_ && GenericTimers::is_count(id)) {
+            account_->note_counter_read(time_);
+        }
         return true;
     }
     if (CpuPmu::has_register(id) && begin_pmu_access()) {

@@ -65,8 +65,9 @@ void DataPort::fetch_partial_line() {
 void DataPort::enqueue(Kind kind, const CodeLocation &location, std::uint64_t address,
                        const Caches::Traffic &traffic) {
     if (kind == Kind::translation || traffic.reached_l2 || traffic.was_prefetched) {
-        pending_.push_back(
-            {location.pc, kind, {address, traffic, location.level, std::uint32_t(line_)}});
+        pending_.push_back({kind,
+                            {address, traffic, location.level, std::uint32_t(line_), location.pc,
+                             wiring_.virtual_address}});
     }
 }
 
@@ -81,9 +82,9 @@ void DataPort::access_uncached(const CodeLocation &location, std::uint64_t addre
     traffic.fill = !write;
     traffic.write_back = write ? std::optional(address) : std::nullopt;
     traffic.is_written_around = write;
-    pending_.push_back({location.pc,
-                        write ? Kind::store : Kind::load,
-                        {address, traffic, location.level, length}});
+    pending_.push_back(
+        {write ? Kind::store : Kind::load,
+         {address, traffic, location.level, length, location.pc, wiring_.virtual_address}});
 }
 
 void DataPort::clean(const CodeLocation &location, std::uint64_t address, bool invalidate) {
@@ -94,7 +95,7 @@ void DataPort::clean(const CodeLocation &location, std::uint64_t address, bool i
 // An instruction also waits for a load into a register that it overwrites.
 Time DataPort::wait_for(const Operation &operation, Time time) {
     if (operation.is_barrier) {
-        return std::max(time, all_finished_);
+        return wiring_.l2.await(time, all_finished_);
     }
     return wait_for_registers(operation.registers() & awaited_, time);
 }
@@ -102,13 +103,13 @@ Time DataPort::wait_for(const Operation &operation, Time time) {
 Time DataPort::wait_for_registers(Registers registers, Time time) {
     awaited_ &= ~registers;
     for (; registers != 0; registers &= registers - 1) {
-        time = std::max(time, ready_[__builtin_ctzll(registers)]);
+        time = wiring_.l2.await(time, ready_[__builtin_ctzll(registers)]);
     }
     return time;
 }
 
 Time DataPort::issue_up_to(std::uint64_t pc, Registers loaded, Time time) {
-    for (; issued_ != pending_.size() && pending_[issued_].pc <= pc; issued_++) {
+    for (; issued_ != pending_.size() && pending_[issued_].request.pc <= pc; issued_++) {
         time = issue(pending_[issued_], loaded, time);
     }
     if (issued_ == pending_.size()) {
@@ -122,7 +123,7 @@ Time DataPort::issue(const Pending &access, Registers loaded, Time time) {
     const L2Port::Request &request = access.request;
     const Caches::Traffic &traffic = request.traffic;
     if (access.kind == Kind::translation) {
-        return wiring_.mmu.translate(Mmu::data, request.address, request.level, time);
+        return wiring_.mmu.translate(Mmu::data, {request.pc, request.address, request.level}, time);
     }
     // A load needs a miss slot even if its line is on the way. A store needs one only to fetch.
     const bool is_load = access.kind == Kind::load;
@@ -130,7 +131,7 @@ Time DataPort::issue(const Pending &access, Registers loaded, Time time) {
     Time unused = 0;
     Time &miss = !is_store || traffic.refill ? misses_.first_free() : unused;
     Time &buffer = is_store ? store_buffer_.first_free() : unused;
-    time = std::max({time, miss, buffer});
+    time = wiring_.l2.await(wiring_.l2.await(time, miss), buffer);
 
     const L2Port::Times times =
         traffic.reached_l2 ? wiring_.l2.send(request, time) : L2Port::Times{time, time, time};
@@ -173,7 +174,9 @@ Time DataPort::prefetch_after(const L2Port::Request &request, Time time) {
         const std::uint64_t address = *line << line_shift_;
         const Caches::Traffic traffic = wiring_.caches.prefetch(core_, address);
         if (traffic.refill) {
-            time = send_prefetch({address, traffic, request.level, request.length}, time);
+            time = send_prefetch({address, traffic, request.level, request.length, request.pc,
+                                  request.virtual_address},
+                                 time);
             wiring_.pmu.count(CpuPmu::prefetch_refill, request.level, 1);
         }
     }
@@ -181,21 +184,22 @@ Time DataPort::prefetch_after(const L2Port::Request &request, Time time) {
 }
 
 // A PRFM is assumed to share the prefetcher's slots, and to wait for one.
-Time DataPort::preload(std::uint8_t level, std::uint64_t address, std::uint64_t physical,
-                       bool is_for_l1, Time time) {
+Time DataPort::preload(const Site &site, std::uint64_t physical, bool is_for_l1, Time time) {
     Caches &caches = wiring_.caches;
-    time = wiring_.mmu.translate(Mmu::data, address, level, time);
+    time = wiring_.mmu.translate(Mmu::data, site, time);
     if (caches.is_in_l1(core_, physical)) {
         return time;
     }
     const auto traffic =
-        is_for_l1 ? caches.prefetch(core_, physical) : caches.read_into_l2(physical);
-    return send_prefetch({physical & -line_, traffic, level, std::uint32_t(line_)}, time);
+        is_for_l1 ? caches.prefetch(core_, physical) : caches.read_into_l2(core_, physical);
+    return send_prefetch(
+        {physical & -line_, traffic, site.level, std::uint32_t(line_), site.pc, site.address},
+        time);
 }
 
 Time DataPort::send_prefetch(const L2Port::Request &request, Time time) {
     Time &slot = prefetches_.first_free();
-    const L2Port::Times times = wiring_.l2.send(request, std::max(time, slot));
+    const L2Port::Times times = wiring_.l2.send(request, wiring_.l2.await(time, slot));
     slot = times.answered;
     last_prefetch_ = std::max(last_prefetch_, slot);
     prefetched_[prefetch_count_++ % prefetched_.size()] = {request.address, slot};

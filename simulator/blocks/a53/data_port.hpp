@@ -22,6 +22,7 @@ public:
         Mmu &mmu;
         L2Port &l2;
         CpuPmu &pmu;
+        const std::uint64_t &virtual_address; // of the access that is being made
     };
 
     DataPort(const Config &cache, std::uint8_t core, const Wiring &wiring);
@@ -53,11 +54,10 @@ public:
         if (operation.is_barrier || (operation.registers() & awaited_) != 0) {
             time = wait_for(operation, time);
         }
-        const bool has_requests = issued_ != pending_.size() && pending_[issued_].pc <= pc;
+        const bool has_requests = issued_ != pending_.size() && pending_[issued_].request.pc <= pc;
         return has_requests ? issue_up_to(pc, operation.writes[0].registers, time) : time;
     }
-    Time preload(std::uint8_t level, std::uint64_t address, std::uint64_t physical, bool is_for_l1,
-                 Time time);
+    Time preload(const Site &site, std::uint64_t physical, bool is_for_l1, Time time);
     Time issue_rest(Time time) { return issue_up_to(~0ULL, 0, time); }
     Time wait_for_loads(Time time) {
         fetch_partial_line();
@@ -70,7 +70,6 @@ private:
 
     // An access that did not simply hit, and has not been timed yet.
     struct Pending {
-        std::uint64_t pc;
         Kind kind;
         L2Port::Request request;
     };

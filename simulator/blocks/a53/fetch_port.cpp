@@ -12,7 +12,7 @@ Time FetchPort::fetch(const CodeLocation &location, std::uint64_t physical, bool
                       Time time) {
     if (!mmu_.hits(Mmu::code, location.pc, location.level)) {
         version_++;
-        time = mmu_.translate(Mmu::code, location.pc, location.level, time);
+        time = mmu_.translate(Mmu::code, {location.pc, location.pc, location.level}, time);
     }
     const std::uint64_t line = physical / line_;
     Time arrives = 0;
@@ -23,24 +23,25 @@ Time FetchPort::fetch(const CodeLocation &location, std::uint64_t physical, bool
         held->is_used = true;
         arrives = held->arrives;
     } else {
-        const L2Port::Times times = refill(line, true, location.level, cached, time);
+        const L2Port::Times times = refill(line, true, location, cached, time);
         time = times.sent;
         arrives = times.answered;
     }
     const std::uint64_t next = line + 1;
     if ((next * line_ & low_mask(page_shift)) != 0 && lines_.peek(next, next) == nullptr) {
-        time = refill(next, false, location.level, cached, time).sent;
+        time = refill(next, false, location, cached, time).sent;
     }
-    return std::max(time, arrives);
+    return l2_.await(time, arrives);
 }
 
-L2Port::Times FetchPort::refill(std::uint64_t line, bool is_used, std::uint8_t level, bool cached,
-                                Time time) {
-    const L2Port::Times times = l2_.read(line * line_, level, cached, time);
+L2Port::Times FetchPort::refill(std::uint64_t line, bool is_used, const CodeLocation &location,
+                                bool cached, Time time) {
+    const L2Port::Times times =
+        l2_.read(line * line_, {location.pc, location.pc, location.level}, cached, time);
     if (lines_.add(line, line, {times.answered, is_used})) {
         version_++;
     }
-    pmu_.count(CpuPmu::code_refill, level, 1);
+    pmu_.count(CpuPmu::code_refill, location.level, 1);
     return times;
 }
 

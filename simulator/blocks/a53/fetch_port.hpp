@@ -28,8 +28,8 @@ private:
         bool is_used;
     };
 
-    L2Port::Times refill(std::uint64_t line, bool is_used, std::uint8_t level, bool cached,
-                         Time time);
+    L2Port::Times refill(std::uint64_t line, bool is_used, const CodeLocation &location,
+                         bool cached, Time time);
 
     Mmu &mmu_;
     L2Port &l2_;

@@ -8,26 +8,51 @@ constexpr std::uint64_t bus_width = 16; // the PMU counts each beat of the clust
 
 } // namespace
 
-L2Port::L2Port(const Config &cache, Caches &caches, SharedL2 &shared, CpuPmu &pmu)
-    : caches_(caches), shared_(shared), pmu_(pmu), line_(cache.number("line")),
-      l2_latency_(cache.number("l2_latency")), miss_latency_(cache.number("miss_latency")) {}
+L2Port::L2Port(const Config &cache, std::uint8_t core, Caches &caches, SharedL2 &shared,
+               CpuPmu &pmu)
+    : core_(core), account_(account_of(core)), caches_(caches), shared_(shared), pmu_(pmu),
+      line_(cache.number("line")), l2_latency_(cache.number("l2_latency")),
+      miss_latency_(cache.number("miss_latency")) {}
 
 L2Port::Times L2Port::send(const Request &request, Time time) {
+    if (account_ == nullptr) {
+        return transfer(request, time, nullptr);
+    }
+    RequestWaits waits;
+    const Times times = transfer(request, time, &waits);
+    const Site site{request.pc, request.virtual_address, request.level};
+    account_->expect(times.answered, waits.read, site);
+    if (times.finished != times.answered) {
+        account_->expect(times.finished, waits.write, site);
+    }
+    account_->charge(read_sent_, read_sent_ - time, waits.read, site);
+    account_->charge(times.sent, times.sent - read_sent_, waits.write, site);
+    return times;
+}
+
+L2Port::Times L2Port::transfer(const Request &request, Time time, RequestWaits *waits) {
+    const Attribution reader{core_, waits != nullptr ? &waits->read : nullptr};
     const Caches::Traffic &traffic = request.traffic;
     sleep_until(time);
-    const Time looked_up = shared_.banks.claim(request.address, time) + l2_latency_;
+    const Time looked_up = shared_.banks.claim(request.address, time, reader) + l2_latency_;
     if (traffic.dirty_eviction) {
-        shared_.banks.claim(*traffic.dirty_eviction, time);
+        shared_.banks.claim(*traffic.dirty_eviction, time, {core_});
     }
     Times times{time, looked_up, looked_up};
     SwitchPort &port = shared_.switch_port;
     if (traffic.fill) {
         const std::uint64_t line = request.address & ~std::uint64_t(line_ - 1);
+        const InducedMiss miss(reader.waits, {traffic.evictor, Resource::llc_space}, looked_up);
         times.finished = times.answered =
-            port.reserve(looked_up, line, line_, false) + miss_latency_;
+            port.reserve(looked_up, line, line_, false, reader) + miss_latency_;
+        miss.end(times.answered);
     }
+    read_sent_ = waits != nullptr ? std::max(time, now()) : 0;
     if (traffic.write_back) {
-        const Time written = port.reserve(looked_up, *traffic.write_back, line_, true);
+        const Attribution writer{traffic.writer != masters::nobody ? traffic.writer
+                                                                   : MasterId(core_),
+                                 waits != nullptr ? &waits->write : nullptr};
+        const Time written = port.reserve(looked_up, *traffic.write_back, line_, true, writer);
         times.finished = std::max(times.finished, written + miss_latency_);
     }
     times.sent = std::max(time, now()); // the port may have made the core wait
@@ -35,10 +60,11 @@ L2Port::Times L2Port::send(const Request &request, Time time) {
     return times;
 }
 
-L2Port::Times L2Port::read(std::uint64_t address, std::uint8_t level, bool cached, Time time) {
+L2Port::Times L2Port::read(std::uint64_t address, const Site &site, bool cached, Time time) {
     Caches::Traffic from_memory;
     from_memory.fill = true;
-    return send({address, cached ? caches_.read_into_l2(address) : from_memory, level, line_},
+    return send({address, cached ? caches_.read_into_l2(core_, address) : from_memory, site.level,
+                 line_, site.pc, site.address},
                 time);
 }
 

@@ -34,7 +34,8 @@ public:
         std::uint64_t address;
         Caches::Traffic traffic;
         std::uint8_t level;
-        std::uint32_t length; // of each transfer to or from memory
+        std::uint32_t length;                      // of each transfer to or from memory
+        std::uint64_t pc = 0, virtual_address = 0; // for the accounting
     };
 
     struct Times {
@@ -43,17 +44,34 @@ public:
         Time finished; // memory has taken any write too
     };
 
-    L2Port(const Config &cache, Caches &caches, SharedL2 &shared, CpuPmu &pmu);
+    L2Port(const Config &cache, std::uint8_t core, Caches &caches, SharedL2 &shared, CpuPmu &pmu);
 
     // Waits until `time`, so that the cores' requests arrive in order.
     Times send(const Request &request, Time time);
 
     // Reads a line for an instruction fetch or a table walk, which allocate in the L2 only.
-    Times read(std::uint64_t address, std::uint8_t level, bool cached, Time time);
+    Times read(std::uint64_t address, const Site &site, bool cached, Time time);
+
+    // Returns when a core goes on that needs, at `time`, the answer that comes at `done`.
+    Time await(Time time, Time done) {
+        if (account_ != nullptr) {
+            account_->await(time, done);
+        }
+        return std::max(time, done);
+    }
 
 private:
+    // The waits for a request's line, and those for its write-back.
+    struct RequestWaits {
+        Waits read, write;
+    };
+
+    Times transfer(const Request &request, Time time, RequestWaits *waits);
     void count(const Request &request);
 
+    std::uint8_t core_;
+    StallAccount *account_;
+    Time read_sent_ = 0; // when the port let the core go on after the last request's read
     Caches &caches_;
     SharedL2 &shared_;
     CpuPmu &pmu_;

@@ -13,7 +13,9 @@ Mmu::Mmu(const Config &cpu, const A53Engine &engine, const Ram &ram, L2Port &l2,
       main_tlb_latency_(Clock(cpu.number("clock")).cycles(main_tlb_cycles)),
       walk_latency_(Clock(cpu.number("clock")).cycles(cpu.number("walk_cycles"))) {}
 
-Time Mmu::translate(Side side, std::uint64_t address, std::uint8_t level, Time time) {
+Time Mmu::translate(Side side, const Site &site, Time time) {
+    const std::uint64_t address = site.address;
+    const std::uint8_t level = site.level;
     if (hits(side, address, level)) {
         return time;
     }
@@ -27,7 +29,8 @@ Time Mmu::translate(Side side, std::uint64_t address, std::uint8_t level, Time t
             if (!ram_.contains(at, sizeof at)) {
                 return std::uint64_t{0};
             }
-            time = l2_.read(at, level, true, time).answered;
+            const L2Port::Times times = l2_.read(at, site, true, time);
+            time = l2_.await(std::min(times.sent, times.answered), times.answered);
             return ram_.read<std::uint64_t>(at);
         });
     }

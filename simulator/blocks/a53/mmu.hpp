@@ -18,7 +18,7 @@ public:
     }
 
     // Returns when the translation is there.
-    Time translate(Side side, std::uint64_t address, std::uint8_t level, Time time);
+    Time translate(Side side, const Site &site, Time time);
 
     void invalidate();
 

@@ -45,8 +45,8 @@ Time A53Pipeline::issue_preloads(Time time) {
     for (const Preload &preload : block_->preloads) {
         if (preload.index == next_ && cached_ && preload.physical &&
             ram_.contains(*preload.physical, 1)) {
-            time =
-                data_.preload(level_, preload.address, *preload.physical, preload.is_for_l1, time);
+            time = data_.preload({block_->pc + 4ULL * next_, preload.address, level_},
+                                 *preload.physical, preload.is_for_l1, time);
         }
     }
     return time;

@@ -34,6 +34,10 @@ bool GenericTimers::has_register(SystemId id) {
     return bits(id, 15, 14) == 3 && bits(id, 10, 7) == 14 && bits(id, 6, 3) <= 3;
 }
 
+bool GenericTimers::is_count(SystemId id) {
+    return id == CNTPCT || id == CNTVCT;
+}
+
 GenericTimers::Timer &GenericTimers::timer_with(SystemId id) {
     for (Timer &timer : timers_) {
         if (id >= timer.tval && id <= timer.tval + cval) {

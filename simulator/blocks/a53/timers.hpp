@@ -15,6 +15,7 @@ public:
     GenericTimers(const Clock &counter, Gic &gic, unsigned core);
 
     static bool has_register(SystemId id);
+    static bool is_count(SystemId id);
 
     // The core must have synchronised its time with the simulation's.
     std::uint64_t read(SystemId id);

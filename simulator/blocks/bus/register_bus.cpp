@@ -1,6 +1,7 @@
 // Decodes, checks and times the accesses to registers.
 #include "blocks/bus/register_bus.hpp"
 
+#include "blocks/accounting/accounting.hpp"
 #include "kernel/process.hpp"
 #include "kernel/stop.hpp"
 
@@ -67,6 +68,9 @@ void RegisterBus::write(unsigned core, std::uint64_t address, unsigned size, std
                         Time start) {
     sleep_until(start + latency_at(address, write_latency_));
     const Region &region = decode(address, size);
+    if (accounting != nullptr) {
+        accounting->register_writer = core;
+    }
     if (!region.block->write({address - region.base, core}, value)) {
         stop(region.name + " has no register to write at " + hex(address));
     }

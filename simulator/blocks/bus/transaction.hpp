@@ -5,6 +5,7 @@
 
 #include <tlm>
 
+#include "blocks/accounting/accounting.hpp"
 #include "kernel/process.hpp"
 
 namespace jostle {
@@ -41,12 +42,30 @@ struct Initiator : tlm::tlm_extension<Initiator> {
     bool races_with_cores = false;
 };
 
+// Whose a burst is, and where its waits are counted.
+struct AttributionExtension : tlm::tlm_extension<AttributionExtension> {
+    explicit AttributionExtension(const Attribution &attribution) : attribution(attribution) {}
+
+    tlm_extension_base *clone() const override { return new AttributionExtension(*this); }
+    void copy_from(const tlm_extension_base &other) override {
+        *this = static_cast<const AttributionExtension &>(other);
+    }
+
+    Attribution attribution;
+};
+
+inline Attribution attribution_of(const tlm::tlm_generic_payload &payload) {
+    return accounting != nullptr ? payload.get_extension<AttributionExtension>()->attribution
+                                 : Attribution{};
+}
+
 // One read or write of consecutive bytes.
 struct Burst {
     std::uint64_t address;
     std::uint8_t *data; // null for a cache line, whose bytes are in RAM already
     unsigned length;
     bool write;
+    Attribution attribution{};
 };
 
 // When a burst is answered, and with what status.
@@ -65,9 +84,12 @@ inline Response transport(Target &target, const Burst &burst, Time start, Initia
     payload.set_data_ptr(burst.data);
     payload.set_data_length(burst.length);
     payload.set_extension(initiator);
+    AttributionExtension extension(burst.attribution);
+    payload.set_extension(&extension);
     sc_core::sc_time delay = to_sc_time(start > now() ? start - now() : 0);
     target.b_transport(payload, delay);
-    payload.clear_extension<Initiator>(); // or the payload would free it
+    payload.clear_extension<Initiator>(); // or the payload would free them
+    payload.clear_extension<AttributionExtension>();
     return {now() + delay.value(), payload.get_response_status()};
 }
 

@@ -28,6 +28,8 @@ public:
     virtual void drive(Pins &pins, Time period) = 0;
     // Reads the block's outputs at that edge.
     virtual void sample(const Pins &pins, Time period) = 0;
+    // Lets the accounting see the block's state after that edge.
+    virtual void observe(const Pins & /*pins*/, Time /*period*/) {}
     // Returns the time from which drive() offers a response, or `no_response` if none is known yet.
     virtual Time next_response(Time period) const = 0;
     // Has `callback` called whenever a response's time becomes known.

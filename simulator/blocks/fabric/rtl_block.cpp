@@ -6,6 +6,7 @@
 
 #include <verilated_vcd_c.h>
 
+#include "blocks/accounting/accounting.hpp"
 #include "blocks/fabric/empty_fabric.hpp"
 #include "kernel/bits.hpp"
 #include "kernel/stop.hpp"
@@ -219,6 +220,9 @@ void RtlBlock<Pins>::clock_edge() {
     collect_lite_response();
 
     set_clock(true, now());
+    if (accounting != nullptr) {
+        port_.observe(pins, period_);
+    }
     pins.s_axil_arvalid &= !read_taken;
     pins.s_axil_awvalid &= !write_taken;
     pins.s_axil_wvalid &= !data_taken;

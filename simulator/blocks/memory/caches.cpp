@@ -1,6 +1,8 @@
 // Refills, evictions, coherence and maintenance of a cluster's data caches.
 #include "blocks/memory/caches.hpp"
 
+#include "blocks/accounting/accounting.hpp"
+
 namespace jostle {
 
 Caches::Caches(const Geometry &geometry, Random &random)
@@ -8,6 +10,9 @@ Caches::Caches(const Geometry &geometry, Random &random)
     for (unsigned core = 0; core < geometry.cores; core++) {
         caches_.emplace_back(geometry.l1_size / geometry.line, geometry.l1_ways,
                              ReplacementPolicy::random, random());
+        if (account_of(core) != nullptr) {
+            shadows_.emplace_back(core, geometry.l2_size / geometry.line, geometry.l2_ways);
+        }
     }
     seed_ = random();
     caches_.emplace_back(geometry.l2_size / geometry.line, geometry.l2_ways,
@@ -56,6 +61,10 @@ Caches::Traffic Caches::refill(unsigned core, std::uint64_t line) {
     if (state.shared) {
         l2().remove(line, line);
     }
+    if (L2Shadow *shadow = shadow_of(core)) {
+        traffic.evictor = shadow->evictor_of(line);
+        shadow->remove(line);
+    }
     if (const auto evicted = caches_[core].add(line, line, state)) {
         if (evicted->value.dirty) {
             traffic.dirty_eviction = evicted->tag << line_shift_;
@@ -63,17 +72,38 @@ Caches::Traffic Caches::refill(unsigned core, std::uint64_t line) {
         if (Line *l2_copy = l2().peek(evicted->tag, evicted->tag)) {
             *l2_copy = l2_copy->dirty ? *l2_copy : evicted->value;
         } else {
-            traffic.write_back = add_to_l2(evicted->tag, evicted->value);
+            add_to_l2(core, evicted->tag, evicted->value, traffic);
         }
     }
     return traffic;
 }
 
-// Returns the address of the dirty line that had to leave, if one did.
-std::optional<std::uint64_t> Caches::add_to_l2(std::uint64_t line, const Line &state) {
+// Sets the traffic's write-back if a dirty line has to leave. That write is the work of the core that
+// dirtied the line, unless it is a watched one, which would have kept the line if it were alone.
+void Caches::add_to_l2(unsigned core, std::uint64_t line, const Line &state, Traffic &traffic) {
     const auto dropped = l2().add(line, line, state);
-    return dropped && dropped->value.dirty ? std::optional(dropped->tag << line_shift_)
-                                           : std::nullopt;
+    if (dropped && dropped->value.dirty) {
+        traffic.write_back = dropped->tag << line_shift_;
+        traffic.writer = shadow_of(dropped->value.core) != nullptr ? core : dropped->value.core;
+    }
+    for (L2Shadow &shadow : shadows_) {
+        shadow.add(core, line, dropped ? std::optional(dropped->tag) : std::nullopt);
+    }
+}
+
+L2Shadow *Caches::shadow_of(unsigned core) {
+    for (L2Shadow &shadow : shadows_) {
+        if (shadow.core() == core) {
+            return &shadow;
+        }
+    }
+    return nullptr;
+}
+
+void Caches::remove_from_shadows(std::uint64_t line) {
+    for (L2Shadow &shadow : shadows_) {
+        shadow.remove(line);
+    }
 }
 
 Caches::Traffic Caches::prefetch(unsigned core, std::uint64_t address) {
@@ -86,14 +116,17 @@ Caches::Traffic Caches::prefetch(unsigned core, std::uint64_t address) {
     return traffic;
 }
 
-Caches::Traffic Caches::read_into_l2(std::uint64_t address) {
+Caches::Traffic Caches::read_into_l2(unsigned core, std::uint64_t address) {
     const std::uint64_t line = address >> line_shift_;
     Traffic traffic;
     traffic.reached_l2 = traffic.is_read_into_l2 = true;
     traffic.fill = std::none_of(caches_.rbegin(), caches_.rend(),
                                 [&](Cache &cache) { return cache.peek(line, line) != nullptr; });
     if (traffic.fill) {
-        traffic.write_back = add_to_l2(line, {});
+        if (L2Shadow *shadow = shadow_of(core)) {
+            traffic.evictor = shadow->evictor_of(line);
+        }
+        add_to_l2(core, line, {}, traffic);
     }
     return traffic;
 }
@@ -107,14 +140,20 @@ Caches::Traffic Caches::overwrite(const CodeLocation &location, std::uint64_t ad
     for (Cache &cache : caches_) {
         cache.remove(line, line);
     }
-    traffic.write_back = traffic.is_written_around ? line << line_shift_
-                                                   : add_to_l2(line, Line::stored_at(location));
+    if (traffic.is_written_around) {
+        traffic.write_back = line << line_shift_;
+    } else {
+        add_to_l2(location.core, line, Line::stored_at(location), traffic);
+    }
     return traffic;
 }
 
 Caches::Traffic Caches::clean(std::uint64_t address, bool invalidate) {
     const std::uint64_t line = address >> line_shift_;
     Traffic traffic;
+    if (invalidate) {
+        remove_from_shadows(line);
+    }
     for (Cache &cache : caches_) {
         if (Line *state = cache.peek(line, line)) {
             traffic.reached_l2 = true;
@@ -156,6 +195,9 @@ bool Caches::snoop(std::uint64_t address, std::uint64_t length, bool write) {
     const std::uint64_t last = (address + length - 1) >> line_shift_;
     for (std::uint64_t line = address >> line_shift_; line <= last; line++) {
         bool held = false;
+        if (write) {
+            remove_from_shadows(line);
+        }
         for (Cache &cache : caches_) {
             held |=
                 write ? cache.remove(line, line).has_value() : cache.peek(line, line) != nullptr;

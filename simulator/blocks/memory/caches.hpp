@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "blocks/memory/l2_shadow.hpp"
 #include "blocks/memory/set_associative.hpp"
 #include "kernel/stop.hpp"
 
@@ -29,6 +30,8 @@ public:
         bool is_written_around = false; // `write_back` comes from the core, not a cache
         bool is_read_into_l2 = false;   // a line is read, but not into a data L1
         bool was_prefetched = false;    // this is the first use of a prefetched line
+        // These two are for the accounting. An evictor is why a watched core's fill was needed.
+        MasterId evictor = masters::nobody, writer = masters::nobody;
     };
 
     Caches(const Geometry &geometry, Random &random);
@@ -57,7 +60,7 @@ public:
 
     // These two read a line that the core may never use, so it does no harm if it is stale.
     Traffic prefetch(unsigned core, std::uint64_t address);
-    Traffic read_into_l2(std::uint64_t address);
+    Traffic read_into_l2(unsigned core, std::uint64_t address);
 
     // Writes a whole streamed line. It goes to the L2 if it is there already, or if it `allocates`.
     Traffic overwrite(const CodeLocation &location, std::uint64_t address, bool allocates);
@@ -103,12 +106,15 @@ private:
 
     Cache &l2() { return caches_.back(); }
     Traffic refill(unsigned core, std::uint64_t line);
-    std::optional<std::uint64_t> add_to_l2(std::uint64_t line, const Line &state);
+    void add_to_l2(unsigned core, std::uint64_t line, const Line &state, Traffic &traffic);
+    L2Shadow *shadow_of(unsigned core);
+    void remove_from_shadows(std::uint64_t line);
 
     ExternalCache external_cache_;
     unsigned line_shift_;
-    std::uint64_t seed_ = 0;    // the L2's
-    std::vector<Cache> caches_; // the L1s by core, then the L2
+    std::uint64_t seed_ = 0;        // the L2's
+    std::vector<Cache> caches_;     // the L1s by core, then the L2
+    std::vector<L2Shadow> shadows_; // of the watched cores
 };
 
 } // namespace jostle

@@ -74,7 +74,7 @@ DramCycle Dram::earliest_read(unsigned bank, bool is_row_hit, DramCycle cycle) c
     return std::max(cycle, groups_[group_of(bank)].next_column[0]);
 }
 
-void Dram::refresh(DramCycle cycle) {
+std::pair<DramCycle, DramCycle> Dram::refresh(DramCycle cycle) {
     const DramCycle due = cycle - (cycle - next_refresh_) % timings_.refresh_interval;
     DramCycle start = due;
     for (const Bank &bank : banks_) {
@@ -85,6 +85,7 @@ void Dram::refresh(DramCycle cycle) {
     // A refresh that leaves no time to open a row and use it would stop all traffic for ever.
     next_refresh_ =
         std::max(due + timings_.refresh_interval, start + timings_.refresh + timings_.activate + 1);
+    return {due, start + timings_.refresh};
 }
 
 } // namespace jostle

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 namespace jostle {
@@ -39,6 +40,7 @@ public:
     unsigned bank_of(std::uint64_t address) const;
     std::uint64_t row_of(std::uint64_t address) const { return address >> geometry_.row_shift; }
     bool is_open(unsigned bank, std::uint64_t row) const { return banks_[bank].row == row; }
+    bool is_closed(unsigned bank) const { return banks_[bank].row == closed; }
 
     // Returns the first cycle for the next command that an access needs: a precharge if another row
     // is open, an activate if none is, and otherwise the read or the write itself.
@@ -60,8 +62,9 @@ public:
 
     DramCycle next_refresh() const { return next_refresh_; }
 
-    // Closes every row and refreshes all banks, for the last refresh that is due at `cycle`.
-    void refresh(DramCycle cycle);
+    // Closes every row and refreshes all banks, for the last refresh that is due at `cycle`. Returns
+    // when that was due, and when it is over.
+    std::pair<DramCycle, DramCycle> refresh(DramCycle cycle);
 
     const Geometry &geometry() const { return geometry_; }
     const Timings &timings() const { return timings_; }

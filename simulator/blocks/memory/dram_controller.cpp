@@ -23,7 +23,8 @@ unsigned DramController::submit(unsigned port, const Request &request, DramCycle
                         0,
                         std::uint8_t(request.qos),
                         request.qos >= classes.high ? DramCommand::high_priority_reads
-                                                    : DramCommand::low_priority_reads};
+                                                    : DramCommand::low_priority_reads,
+                        request.master};
     if (request.write) {
         command.queue = DramCommand::writes;
     }
@@ -58,11 +59,35 @@ unsigned DramController::submit(unsigned port, const Request &request, DramCycle
 DramCycle DramController::expected_answer(std::uint64_t address, DramCycle cycle) const {
     const Dram &dram = scheduler_.dram();
     const unsigned bank = dram.bank_of(address);
-    const std::uint64_t row = dram.row_of(address);
-    const bool may_hit =
-        dram.is_open(bank, row) || (last_rows_[bank] == row && next_cycle() != never);
-    return dram.earliest_read(bank, may_hit, cycle + parameters_.port_latency) +
+    return dram.earliest_read(bank, may_hit(bank, dram.row_of(address)),
+                              cycle + parameters_.port_latency) +
            scheduler_.parameters().read_latency;
+}
+
+bool DramController::may_hit(unsigned bank, std::uint64_t row) const {
+    return scheduler_.dram().is_open(bank, row) ||
+           (last_rows_[bank] == row && next_cycle() != never);
+}
+
+Waits DramController::expected_waits(MasterId master, std::uint64_t address,
+                                     DramCycle cycle) const {
+    const Dram &dram = scheduler_.dram();
+    const unsigned bank = dram.bank_of(address);
+    const std::uint64_t row = dram.row_of(address);
+    const bool is_refresh_due = cycle + parameters_.port_latency >= dram.next_refresh();
+    return history().explain(master, {bank, row, may_hit(bank, row), is_refresh_due},
+                             expected_answer(address, cycle) - cycle - least_latency(0, false));
+}
+
+DramCycle DramController::least_latency(std::uint64_t length, bool write) const {
+    return parameters_.port_latency +
+           (write ? divide_up(length, parameters_.port_width) + parameters_.port_latency
+                  : scheduler_.parameters().read_latency);
+}
+
+DramHistory::End DramController::being_answered(DramCycle cycle, bool write) const {
+    return {history().latest(),
+            cycle - (write ? parameters_.port_latency : scheduler_.parameters().read_latency)};
 }
 
 void DramController::advance(DramCycle cycle) {

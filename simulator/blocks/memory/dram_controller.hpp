@@ -27,6 +27,7 @@ public:
         std::uint64_t address, length;
         bool write;
         unsigned qos;
+        MasterId master = masters::nobody;
     };
 
     DramController(DramScheduler scheduler, const Parameters &parameters);
@@ -37,6 +38,16 @@ public:
     // Returns when the read that was submitted at `cycle` will be answered, unless it has to wait
     // for other commands. Call it before submit().
     DramCycle expected_answer(std::uint64_t address, DramCycle cycle) const;
+
+    // Returns the cycles by which that answer is later than with an open row in an idle DRAM.
+    Waits expected_waits(MasterId master, std::uint64_t address, DramCycle cycle) const;
+
+    // Returns the cycles from a burst's arrival to its answer, in an idle DRAM with an open row.
+    DramCycle least_latency(std::uint64_t length, bool write) const;
+
+    // Returns where in the history the command stands that is being answered at `cycle`.
+    DramHistory::End being_answered(DramCycle cycle, bool write) const;
+    const DramHistory &history() const { return scheduler_.history(); }
 
     // Returns the next cycle in which something happens, or `never`.
     DramCycle next_cycle() const { return std::min(grant_.cycle, scheduler_.next_cycle()); }
@@ -55,6 +66,7 @@ private:
         bool write;
     };
 
+    bool may_hit(unsigned bank, std::uint64_t row) const;
     void plan();
     DramCycle earliest_grant(unsigned port, bool write) const;
     unsigned rank(const Grant &grant) const;

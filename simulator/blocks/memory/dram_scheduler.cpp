@@ -3,6 +3,8 @@
 
 #include <utility>
 
+#include "blocks/accounting/accounting.hpp"
+
 namespace jostle {
 namespace {
 
@@ -15,12 +17,13 @@ bool is_prioritised(const DramCommand &command) {
 } // namespace
 
 DramScheduler::DramScheduler(Dram dram, const Parameters &parameters)
-    : dram_(std::move(dram)), parameters_(parameters) {}
+    : dram_(std::move(dram)), parameters_(parameters),
+      history_(accounting != nullptr ? std::make_unique<DramHistory>(dram_.timings()) : nullptr) {}
 
 void DramScheduler::add(const DramCommand &command, DramCycle cycle) {
     now_ = std::max(now_, cycle);
     if (next_.cycle == never && dram_.next_refresh() <= now_) {
-        dram_.refresh(now_);
+        refresh();
     }
     if (command.is_write() && combines(command)) {
         return;
@@ -57,7 +60,7 @@ bool DramScheduler::step() {
     bool freed = false;
     switch (next_.kind) {
     case Step::refresh:
-        dram_.refresh(now_);
+        refresh();
         choose_in_all_banks();
         break;
     case Step::promote:
@@ -205,11 +208,30 @@ void DramScheduler::choose_in_all_banks() {
     }
 }
 
+void DramScheduler::refresh() {
+    const auto [due, end] = dram_.refresh(now_);
+    if (history_) {
+        history_->note_refresh(due, end);
+    }
+}
+
+void DramScheduler::note_command(const DramCommand &command) {
+    using Kind = DramHistory::Kind;
+    const std::uint64_t row = dram_.row_of(command.address);
+    const Kind kind = dram_.is_open(command.bank, row) ? (writing_ ? Kind::write : Kind::read)
+                      : dram_.is_closed(command.bank)  ? Kind::activate
+                                                       : Kind::precharge;
+    history_->note(kind, command.master, command.bank, row, now_);
+}
+
 // Issues the next command for a bank's chosen entry. Returns whether that completed the entry.
 bool DramScheduler::issue(unsigned bank) {
     Direction &direction = directions_[writing_];
     BankQueue &queued = direction.banks[bank];
     const DramCommand command = queued.commands[queued.chosen];
+    if (history_) {
+        note_command(command);
+    }
     if (!dram_.issue(bank, dram_.row_of(command.address), writing_, now_)) {
         choose(directions_[0].banks[bank]);
         choose(directions_[1].banks[bank]);

@@ -2,7 +2,9 @@
 // chapter 17; UG1087, DDRC's SCHED, PERFHPR1, PERFLPR1 and PERFWR1).
 #pragma once
 
-#include "blocks/memory/dram.hpp"
+#include <memory>
+
+#include "blocks/memory/dram_history.hpp"
 
 namespace jostle {
 
@@ -27,6 +29,7 @@ struct DramCommand {
     std::uint16_t bytes;
     std::uint8_t bank, qos;
     Queue queue;
+    MasterId master = masters::nobody;
 
     bool is_write() const { return queue == writes; }
 };
@@ -63,6 +66,8 @@ public:
 
     const Dram &dram() const { return dram_; }
     const Parameters &parameters() const { return parameters_; }
+    // Only a run with accounting has one.
+    const DramHistory &history() const { return *history_; }
 
 private:
     struct Queue {
@@ -97,11 +102,14 @@ private:
     void choose(BankQueue &bank) const;
     void choose_in_all_banks();
     void promote();
+    void refresh();
     bool issue(unsigned bank);
+    void note_command(const DramCommand &command);
     bool combines(const DramCommand &write) const;
 
     Dram dram_;
     Parameters parameters_;
+    std::unique_ptr<DramHistory> history_;
     std::array<Queue, 3> queues_;
     std::array<Direction, 2> directions_; // the reads, then the writes
     bool writing_ = false;

@@ -3,6 +3,7 @@
 
 #include <list>
 
+#include "blocks/accounting/occupancy.hpp"
 #include "blocks/bus/transaction.hpp"
 #include "blocks/memory/caches.hpp"
 #include "blocks/memory/ram.hpp"
@@ -22,14 +23,19 @@ struct MemorySystem {
 class SharedResource {
 public:
     // Returns when the caller's turn begins. Callers must come in time order.
-    Time claim(Time wanted, Time duration) {
+    Time claim(Time wanted, Time duration, const Attribution &who,
+               Resource resource = Resource::interconnect) {
         const Time start = std::max(wanted, free_);
         free_ = start + duration;
+        if (accounting != nullptr) {
+            occupancy_.note(wanted, start, free_, who, resource);
+        }
         return start;
     }
 
 private:
     Time free_ = 0;
+    Occupancy occupancy_;
 };
 
 // The way from a switch port to the DRAM controller. The CCI has `port` and the next one, and sends
@@ -53,7 +59,8 @@ public:
     //
     // A read's time is known only once the controller has served it. So this returns the time that
     // the read takes without queueing, and the core's next read starts later by the difference.
-    Time reserve(Time start, std::uint64_t address, std::uint64_t length, bool write);
+    Time reserve(Time start, std::uint64_t address, std::uint64_t length, bool write,
+                 const Attribution &who);
 
 private:
     class Transfer;
@@ -68,6 +75,10 @@ private:
         DramCycle expected, actual;
         Time time;
         unsigned missing = 0; // answers from the controller
+        // Only a watched core's read has these.
+        const DramController *controller = nullptr;
+        DramHistory::End end{};
+        Waits expected_waits;
     };
     struct Core {
         const void *thread = nullptr;
@@ -84,9 +95,11 @@ private:
     };
 
     Core &calling_core();
-    Time settle_reads(Core &core, Time start);
-    Time reserve_write(Time start, std::uint64_t address, std::uint64_t length);
-    Time send(SharedResource &channel, Time wanted, std::uint64_t beats);
+    Time settle_reads(Core &core, Time start, const Attribution &who);
+    static Waits lateness_of(const ReservedRead &read, MasterId master);
+    Time reserve_write(Time start, std::uint64_t address, std::uint64_t length,
+                       const Attribution &who);
+    Time send(SharedResource &channel, Time wanted, std::uint64_t beats, const Attribution &who);
     unsigned submit(const DramController::Request &request, DramCycle arrival);
     bool move_data(tlm::tlm_generic_payload &payload);
 
@@ -100,6 +113,7 @@ private:
     Time snoop_latency_;
     SharedResource read_addresses_, writes_, read_data_;
     int last_writer_ = 0;
+    MasterId last_writing_master_ = masters::nobody;
     std::list<Core> cores_;
     PostedWrites posted_writes_;
 };

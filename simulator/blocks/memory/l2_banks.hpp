@@ -14,8 +14,8 @@ public:
           banks_(1U << bits_.size()) {}
 
     // Returns when the access begins.
-    Time claim(std::uint64_t address, Time wanted) {
-        return banks_[gather_bits(address, bits_)].claim(wanted, busy_);
+    Time claim(std::uint64_t address, Time wanted, const Attribution &who) {
+        return banks_[gather_bits(address, bits_)].claim(wanted, busy_, who, Resource::llc_bank);
     }
 
 private:

@@ -25,11 +25,22 @@ public:
     void invalidate(const Invalidation &which) { micro_tlb_.invalidate(which); }
 
 private:
-    using Miss = std::pair<Requester, std::uint64_t>; // a requester and a page number
+    struct Miss {
+        Requester requester;
+        std::uint64_t page;
+        MasterId master;
+
+        bool operator==(const Miss &other) const {
+            return requester == other.requester && page == other.page;
+        }
+    };
 
     bool translate(tlm::tlm_generic_payload &payload, std::uint16_t stream);
-    Translation look_up(const Route &route, std::uint64_t address, bool write,
-                        std::uint16_t stream);
+    Translation look_up(const Route &route, std::uint64_t address, bool write, std::uint16_t stream,
+                        const Attribution &who);
+    Translation serve_miss(const Route &route, std::uint64_t address, bool write,
+                           std::uint16_t stream, const Attribution &who);
+    void wait_for_an_answer(const Miss &miss, const Attribution &who);
 
     unsigned number_;
     Shared smmu_;
@@ -37,7 +48,7 @@ private:
     Time latency_;
     std::size_t max_misses_;
     bool count_bypassed_;
-    Tlb micro_tlb_;
+    SharedTlb micro_tlb_;
     std::list<Miss> misses_;
     sc_core::sc_event answered_;
 };

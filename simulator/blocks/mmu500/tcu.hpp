@@ -3,6 +3,7 @@
 
 #include "blocks/memory/interconnect.hpp"
 #include "blocks/mmu500/registers.hpp"
+#include "blocks/mmu500/shared_tlb.hpp"
 
 namespace jostle {
 
@@ -13,15 +14,15 @@ public:
     Tcu(const Config &config, const Clock &clock, Target &memory, Random &random);
 
     // Waits until the answer is back at the TBU.
-    Translation translate(const Route &route, std::uint64_t address);
+    Translation translate(const Route &route, std::uint64_t address, const Attribution &who);
     void invalidate(const Invalidation &which);
 
     // The number of invalidations so far. An answer is not cached if it changed in the meantime.
     std::uint64_t epoch() const { return epoch_; }
 
 private:
-    Translation walk_tables(const Route &route, std::uint64_t address);
-    void prefetch(const Route &route, std::uint64_t address);
+    Translation walk_tables(const Route &route, std::uint64_t address, const Attribution &who);
+    void prefetch(const Route &route, std::uint64_t address, MasterId master);
 
     const Clock &clock_;
     Target &memory_;
@@ -30,7 +31,7 @@ private:
     std::uint64_t lookup_cycles_;
     std::uint64_t prefetch_depth_;
     SharedResource lookups_;
-    Tlb macro_tlb_, prefetch_buffer_, walk_cache_;
+    SharedTlb macro_tlb_, prefetch_buffer_, walk_cache_;
     WorkerPool prefetchers_;
     std::uint64_t epoch_ = 0;
 };

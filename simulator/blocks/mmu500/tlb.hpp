@@ -44,12 +44,22 @@ public:
         return nullptr;
     }
 
-    void insert(const Requester &requester, std::uint64_t address, const Translation &translation) {
+    // Where an entry lies.
+    struct Key {
+        std::uint64_t block, tag;
+    };
+
+    bool holds(const Key &key) { return entries_.peek(key.block, key.tag) != nullptr; }
+
+    // Returns the entry that it evicts, if any.
+    std::optional<Key> insert(const Requester &requester, std::uint64_t address,
+                              const Translation &translation) {
         const unsigned level = translation.level;
         const std::uint64_t block = address >> level_shift(level);
         coarsest_level_ = std::min(coarsest_level_, std::max(level, 1U));
-        entries_.insert(block, tag(requester, address, level),
-                        {requester.vmid, block, translation});
+        const auto evicted = entries_.insert(block, tag(requester, address, level),
+                                             {requester.vmid, block, translation});
+        return evicted ? std::optional(Key{evicted->value.block, evicted->tag}) : std::nullopt;
     }
 
     void invalidate(const Invalidation &which) {
@@ -60,18 +70,18 @@ public:
         });
     }
 
+    // A tag has 36 bits of block number, 15 of stream, 8 of bank and 2 of level.
+    static std::uint64_t tag(const Requester &requester, std::uint64_t address, unsigned level) {
+        return (address >> level_shift(level)) << 25 | std::uint64_t(requester.stream) << 10 |
+               std::uint64_t(requester.bank) << 2 | level;
+    }
+
 private:
     struct Entry {
         std::uint8_t vmid;
         std::uint64_t block;
         Translation translation;
     };
-
-    // A tag has 36 bits of block number, 15 of stream, 8 of bank and 2 of level.
-    static std::uint64_t tag(const Requester &requester, std::uint64_t address, unsigned level) {
-        return (address >> level_shift(level)) << 25 | std::uint64_t(requester.stream) << 10 |
-               std::uint64_t(requester.bank) << 2 | level;
-    }
 
     SetAssociative<Entry> entries_;
     unsigned coarsest_level_ = last_level;

@@ -1,6 +1,8 @@
 // The QoS-400's registers, and the delay that they set.
 #include "blocks/qos400/qos400.hpp"
 
+#include <utility>
+
 #include "kernel/bits.hpp"
 #include "kernel/stop.hpp"
 
@@ -35,6 +37,14 @@ void Qos400::b_transport(tlm::tlm_generic_payload &payload, sc_core::sc_time &de
     if (bit(registers_[qos_cntl], write ? en_aw_rate : en_ar_rate)) {
         sleep_until(now() + delay.value());
         delay = to_sc_time((write ? writes_ : reads_).admit(now()) - now());
+        // Channels of one engine share its regulator, and so take each other's tokens.
+        const Attribution who = attribution_of(payload);
+        const MasterId before = std::exchange(last_admitted_[write], who.master);
+        if (who.waits != nullptr) {
+            who.waits->add({before != who.master ? before : MasterId(masters::hypervisor),
+                            Resource::throttling},
+                           delay.value());
+        }
     }
     memory_.b_transport(payload, delay);
 }

@@ -25,6 +25,7 @@ private:
     Target &memory_;
     RegisterFile registers_;
     TrafficSpecification writes_, reads_;
+    std::array<MasterId, 2> last_admitted_{masters::hypervisor, masters::hypervisor};
 };
 
 } // namespace jostle

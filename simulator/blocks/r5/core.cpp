@@ -2,6 +2,8 @@
 // (ARMv7-R), A8 and B1.9.
 #include "blocks/r5/core.hpp"
 
+#include <utility>
+
 #include "blocks/r5/data_fault.hpp"
 #include "blocks/r5/it_blocks.hpp"
 #include "kernel/bits.hpp"
@@ -204,13 +206,16 @@ void R5Core::execute() {
 
 void R5Core::begin_instruction(std::uint32_t pc, std::uint32_t size) {
     const bool went_back = pc <= pc_; // every turn of a loop does so
-    pc_ = pc;
+    last_pc_ = std::exchange(pc_, pc);
     allow_stops(engine_);
     const std::uint32_t instruction =
         pc < Tcm::size ? wiring_.tcm.word(pc) : wiring_.ram.read<std::uint32_t>(pc);
     time_ = pipeline_.issue({pc, size, instruction}, wiring_.cache.issue_pending(time_));
     if (time_ >= next_yield_) {
         synchronise();
+    }
+    if (account_ != nullptr && account_->watches(pc) && !interrupt_is_due()) {
+        account_->note_call(pc, {read(UC_ARM_REG_R0), read(UC_ARM_REG_R1), read(UC_ARM_REG_R2)});
     }
     if (went_back) {
         skip_spinning();

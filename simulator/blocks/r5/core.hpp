@@ -37,6 +37,8 @@ public:
 
     bool is_executing() const;
     CoreReport report() const;
+    // The instruction before the one that is beginning. Its accesses are being timed.
+    std::uint32_t last_pc() const { return last_pc_; }
 
 private:
     static constexpr Time quantum = 250'000;
@@ -78,10 +80,11 @@ private:
     EndlessLoops endless_loops_{[this](std::uint64_t pc) { return control_flow(pc); }};
     sc_core::sc_process_handle thread_;
     sc_core::sc_event wake_;
+    StallAccount *account_ = calls_of(masters::r5);
 
     Time time_ = 0;
     Time next_yield_ = 0;
-    std::uint32_t pc_ = 0;
+    std::uint32_t pc_ = 0, last_pc_ = 0;
     std::uint32_t last_it_ = 0; // the address of the last instruction that may have been an IT
     Exit exit_ = Exit::none;
     bool cached_ = false;

@@ -9,7 +9,7 @@ from jostle_analysis.errors import InputError
 from jostle_analysis.results.manifest.common import Manifest
 from jostle_analysis.results.manifest.gang import GangManifest
 from jostle_analysis.results.manifest.run import RunManifest
-from jostle_analysis.results.manifest.search import HuntManifest, TuneManifest
+from jostle_analysis.results.manifest.search import ExplainManifest, HuntManifest, TuneManifest
 from jostle_analysis.results.migrations import FORMAT, migrate
 from jostle_analysis.results.paths import MANIFEST
 from jostle_analysis.results.terms import Table
@@ -17,7 +17,7 @@ from jostle_analysis.results.terms import Table
 START_AFRESH = "restore it, or run again with --overwrite or another --out"
 """The cure for a damaged manifest, without which a folder cannot be resumed."""
 
-AnyManifest = RunManifest | GangManifest | HuntManifest | TuneManifest
+AnyManifest = RunManifest | GangManifest | HuntManifest | TuneManifest | ExplainManifest
 Kind = TypeVar("Kind", bound=Manifest)
 
 
@@ -61,6 +61,6 @@ def _format_of(table: Table, path: Path) -> int:
 
 def _model_of(table: Any) -> type[Manifest]:
     """A folder that is not a run's has a key with the name of its command."""
-    others: tuple[type[Manifest], ...] = GangManifest, HuntManifest, TuneManifest
+    others: tuple[type[Manifest], ...] = GangManifest, HuntManifest, TuneManifest, ExplainManifest
     keys = table if isinstance(table, dict) else {}
     return next((model for model in others if model.command in keys), RunManifest)

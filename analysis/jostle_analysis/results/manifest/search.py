@@ -1,4 +1,4 @@
-"""The manifests of the folders that `jostle hunt` and `jostle tune` wrote."""
+"""The manifests of the folders that `jostle hunt`, `tune` and `explain` wrote."""
 
 from typing import Annotated, Literal
 
@@ -9,7 +9,7 @@ from jostle_analysis.base.stored import Stored, refuse
 from jostle_analysis.errors import InputError
 from jostle_analysis.results.limit_syntax import parse_limit
 from jostle_analysis.results.manifest.common import BoardLabel, Manifest
-from jostle_analysis.results.terms import HUNT, TUNE
+from jostle_analysis.results.terms import EXPLAIN, HUNT, TUNE
 
 
 class SearchManifest(Manifest):
@@ -28,6 +28,17 @@ class HuntManifest(SearchManifest):
     command = HUNT
 
     hunt: HuntOptions
+
+
+class ExplainOptions(Stored):
+    dropped: list[str]
+    """The keys that the experiment sweeps, and `case` if it has cases."""
+
+
+class ExplainManifest(SearchManifest):
+    command = EXPLAIN
+
+    explain: ExplainOptions
 
 
 def _check_limit(text: str) -> str:

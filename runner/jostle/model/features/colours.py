@@ -16,6 +16,7 @@ from jostle.model.board import BaseBoard
 from jostle.model.board_values import PAGE
 from jostle.model.experiment import Experiment
 from jostle.model.feature import (
+    Culprit,
     Feature,
     Interference,
     Knob,
@@ -173,10 +174,14 @@ class Colours(Feature[ColourSettings]):
         )
         has_rivals = interference.has_cpu_stressors or len(cores) > 1
         if has_rivals and cores and most > 0 and is_open:
-            yield Knob(self.key, keys, {"colours.count": count // (len(cores) + 1)})
+            yield Knob(self.key, keys, {"colours.count": count // (len(cores) + 1)}, _evicts_lines)
 
 
 COLOURS = Colours()
+
+
+def _evicts_lines(culprit: Culprit) -> bool:
+    return culprit.is_on_a_core and culprit.may_be_at("llc-space")
 
 
 def _uses_the_l2(experiment: Experiment, job: Job) -> bool:

@@ -23,6 +23,7 @@ from jostle.base.schema import (
 from jostle.base.toml import Table
 from jostle.model.board_values import Block, Count
 from jostle.model.feature import (
+    Culprit,
     Feature,
     Interference,
     Knob,
@@ -217,7 +218,7 @@ class MemGuard(Feature[MemGuardSettings]):
             }
 
         if interference.has_cpu_stressors and not self.is_set(interference.solo.experiment):
-            yield Knob(self.key, keys, {event: L2_ACCESS, budget: least})
+            yield Knob(self.key, keys, {event: L2_ACCESS, budget: least}, _is_cpu_stressor)
 
         def own_budget(key: str, trial: Trial) -> Table:
             return {
@@ -229,10 +230,18 @@ class MemGuard(Feature[MemGuardSettings]):
             is_open = victim.name in interference.solo.experiment.victims.keys() - given.keys()
             if is_open and not (victim.is_offloaded or victim.is_on_r5):
                 key = f"{victim.key}.budget"
-                yield Knob(key, partial(own_budget, key))
+                yield Knob(key, partial(own_budget, key), stops=partial(_is_victim, victim.name))
 
 
 MEMGUARD = MemGuard()
+
+
+def _is_cpu_stressor(culprit: Culprit) -> bool:
+    return culprit.is_on_a_core and culprit.instance.role == "stressor"
+
+
+def _is_victim(name: str, culprit: Culprit) -> bool:
+    return culprit.instance.name == name
 
 
 def _check_own_budget(job: Job, settings: MemGuardSettings) -> None:

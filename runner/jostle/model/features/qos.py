@@ -13,7 +13,7 @@ from jostle.base.schema import Bandwidth, Model, Name, Whole, printer_of, within
 from jostle.base.spelling import choose, spelt_as
 from jostle.base.toml import Table
 from jostle.model.board_values import GIB, IN_HEX, Clock, Width
-from jostle.model.feature import Feature, Interference, Knob, Trial
+from jostle.model.feature import Culprit, Feature, Interference, Knob, Trial
 from jostle.model.jobs import Scenario
 from jostle.model.plan_layout import BEFORE_SET_UP, PointPlan
 from jostle_analysis.errors import InputError
@@ -119,10 +119,15 @@ class Qos(Feature[dict[str, QosSettings]]):
         for master in interference.masters:
             if spelt_as(master, self.settings(interference.solo.experiment)) is None:
                 key = f"qos.{master}.level"
-                yield Knob(f"qos.{master}", partial(_some_level, key), {key: _STRICTEST_LEVEL})
+                keys, stops = partial(_some_level, key), partial(_uses, master)
+                yield Knob(f"qos.{master}", keys, {key: _STRICTEST_LEVEL}, stops)
 
 
 QOS = Qos()
+
+
+def _uses(master: str, culprit: Culprit) -> bool:
+    return culprit.instance.master == master
 
 
 def _some_level(key: str, trial: Trial) -> Table:

@@ -10,12 +10,13 @@ from jostle.base.schema import Limit, Model, Plain, Size, one_of
 from jostle.base.toml import Table
 from jostle.model.board_values import BLOCK, PAGE, as_size
 from jostle.model.experiment import Experiment
-from jostle.model.feature import Feature, Interference, Knob, Trial
+from jostle.model.feature import Culprit, Feature, Interference, Knob, Trial
 from jostle.model.features.colours import COLOURS
 from jostle.model.jobs import Scenario
 from jostle.model.plan_layout import PointPlan, constant
 from jostle_analysis.errors import InputError
 
+_STOPS = {"page_size": ("tbu", "tcu"), "victim_page_size": ("tbu", "tcu"), "victim_sets": ("tcu",)}
 _MOST_SETS = 2**15
 
 
@@ -120,7 +121,8 @@ class Smmu(Feature[SmmuSettings]):
             values |= {"victim_page_size": large, "victim_sets": sets // 8}
         for name, value in values.items():
             if name not in settings.model_fields_set:
-                yield Knob(f"smmu.{name}", partial(_fixed, f"smmu.{name}", value))
+                stops = partial(_evicts_translations, _STOPS.get(name, ()))
+                yield Knob(f"smmu.{name}", partial(_fixed, f"smmu.{name}", value), stops=stops)
 
 
 SMMU = Smmu()
@@ -130,6 +132,10 @@ def _victim_cores(scenario: Scenario) -> list[int]:
     """The cores to which the keys for a victim apply. In a system they are those of its DMA."""
     is_lone = not scenario.experiment.victims
     return [j.core for j in scenario.jobs if j.is_victim and (is_lone or j.instance.master)]
+
+
+def _evicts_translations(resources: tuple[str, ...], culprit: Culprit) -> bool:
+    return bool(resources and culprit.instance.master) and culprit.may_be_at(*resources)
 
 
 def _fixed(key: str, value: object, _: Trial) -> Table:

@@ -19,7 +19,7 @@ from jostle_analysis.results.zynqmp import label_of, tbu_of
 class ZynqMpBoard(ZynqMpTables):
     kind: ClassVar[str] = "a ZynqMP board"
     capabilities = frozenset(
-        {"firmware", "freertos", "el2-host", "vsock", "cache-counters"}
+        {"firmware", "freertos", "el2-host", "vsock", "cache-counters", "accounting"}
         | {"colours", "memguard", "qos", "smmu", "fabric", "pcie-bridge"}
     )
     has_master_tables = True
@@ -39,6 +39,10 @@ class ZynqMpBoard(ZynqMpTables):
 
     def channels_of(self, master: str) -> int:
         return self.masters[master].channels
+
+    def stream_of(self, master: str, channel: int) -> int:
+        own = self.masters[master]
+        return own.stream + (channel if own.kind == "zdma" else 0)
 
     def can_snoop(self, master: str) -> bool:
         return self.masters[master].snoops

@@ -12,8 +12,10 @@ from pathlib import Path
 import tomlkit
 
 from jostle.backends import Backend
+from jostle.backends.accounting import Detail
 from jostle.backends.hypervisor import Hypervisor
 from jostle.base.keys import BOARD
+from jostle.base.progress import Progress
 from jostle.base.toml import Table
 from jostle.build.pinning import same_sources
 from jostle.engine.computation import RawComputation
@@ -37,9 +39,14 @@ from jostle_analysis.results.migrations import FORMAT
 from jostle_analysis.results.paths import MANIFEST
 from jostle_analysis.results.result import ExperimentResult
 from jostle_analysis.results.search.runs import fresh_folders, load_run
-from jostle_analysis.results.terms import FUNCTIONAL, NATIVE, SOLO
+from jostle_analysis.results.terms import EXPLAIN, FUNCTIONAL, NATIVE, SOLO
 
 _BOARD_FILE = "board.toml"
+
+
+def require_optuna() -> None:
+    if find_spec("optuna") is None:
+        raise MissingPackageError("a search", "optuna")
 
 
 def read_without_sweep(name: str, choices: Choices) -> RawConfig:
@@ -51,7 +58,7 @@ def read_without_sweep(name: str, choices: Choices) -> RawConfig:
     config = config.without_tables("sweep", "cases").with_options(choices.overrides)
     experiment = config.check().experiment
     if varied := [*experiment.sweep, *experiment.cases]:
-        raise InputError(f"a search works at one place; give {varied[0]} one value")
+        raise InputError(f"this command works at one place; give {varied[0]} one value")
     config = config.without_tables("sweep", "cases", "full", "study")  # a study may need a sweep
     return config.changed({"study": "flows"}) if experiment.flows else config
 
@@ -80,8 +87,6 @@ class BaseExperiment:
     @classmethod
     def named(cls, experiment: str, options: RunOptions) -> "BaseExperiment":
         """Reads a built-in experiment by its name, or the user's own by its path."""
-        if find_spec("optuna") is None:
-            raise MissingPackageError("a search", "optuna")
         choices, target = options.choices_for(experiment), options.target
         config, hypervisor = read_without_sweep(experiment, choices), options.open_hypervisor()
         backends, overwrite = (
@@ -148,13 +153,13 @@ class BaseExperiment:
     def run_fresh(self, config: RawConfig, raw: Path, trial: str, first_offset: int = 1) -> None:
         """Runs the config again, with seeds that no trial had."""
         for offset, folder in enumerate(fresh_folders(raw, trial), start=first_offset):
-            self.run(config, folder, offset)
+            self.run(config, folder, offset, Detail.CAUSES)
 
-    def run(self, config: RawConfig, folder: Path, seed_offset: int = 0) -> ExperimentResult:
+    def run(self, config: RawConfig, folder: Path, seed_offset: int = 0, accounting: Detail | None = None, progress: Progress = lambda *_: None) -> ExperimentResult:
         """Runs the points that the folder lacks, and reads all of them."""
-        request = self._request(config, seed_offset)
+        request = replace(self._request(config, seed_offset), accounting=accounting)
         backend = self.search_board.restricted(self.backend_for(request.sweeps))
-        run(request, backend, folder, lambda *_: None, self.extras, outlast_crashes=True)
+        run(request, backend, folder, progress, self.extras, outlast_crashes=True)
         self.search_board.check(backend, folder)
         return load_run(folder)
 
@@ -176,7 +181,8 @@ class BaseExperiment:
         check_folder(folder, manifest, self.overwrite)
         if self.overwrite and (folder / MANIFEST).exists():
             self._try_alone()
-        provenance = provenance_of({"optuna": version("optuna")}, self.choices.overrides)
+        tools = {} if command == EXPLAIN else {"optuna": version("optuna")}
+        provenance = provenance_of(tools, self.choices.overrides)
         with claim_folder(folder, manifest, provenance, self.overwrite), same_sources():
             yield
 

@@ -1,0 +1,1 @@
+"""The report of a folder that `jostle explain` wrote."""

@@ -1,0 +1,128 @@
+"""An explanation in words: how much slower, who and where, what suffered, and what to set."""
+
+import json
+import shlex
+from pathlib import Path
+
+from jostle_analysis.base.wording import counted, in_a_list, time_in_words
+from jostle_analysis.results.blame.cases import LEAST_SHARE, Case
+from jostle_analysis.results.blame.settings import TriedSetting
+from jostle_analysis.results.blame.shares import Blame, summed
+from jostle_analysis.results.terms import VICTIM, Table
+
+_EXPLAINED = 0.85, 1.15
+_NOTABLE = 0.1
+_SAME = 0.15  # how far a removal may be from the charge before it is pointed out
+
+
+def _name(victim: str) -> str:
+    return "the victim" if victim == VICTIM else victim
+
+
+def _percent(share: float) -> str:
+    return f"{round(100 * share)}%"
+
+
+def about_the_slowdown(case: Case, label: str) -> str:
+    beside = f"Beside {in_a_list(case.rivals)}, {_name(case.victim)}"
+    misses = f", and misses {counted(case.misses, 'deadline')}" if case.misses else ""
+    if not case.is_slowed:
+        return f"{beside} is not shown to be slower than alone{misses} ({label})."
+    times = f"{time_in_words(case.added)} longer than its {time_in_words(case.alone)} alone"
+    return f"{beside} takes {times}{misses} ({label})."
+
+
+def about_the_culprit(case: Case, raw: Path) -> str:
+    removals = case.given_back(raw)
+    if not case.blame:
+        parts = [f"{name} gives back {_percent(share)}" for name, share in summed(removals.items()).items()]
+        if len(case.rivals) == 1:
+            return f"All of that is due to {case.rivals[0]}, since nothing else ran beside it."
+        if not parts:
+            return "No run without one of them gave a result."
+        overlap = "; their effects overlap, so those do not add up" * (
+            abs(sum(removals.values()) - 1) > _SAME
+        )
+        return f"Removing {in_a_list(parts)}{overlap}."
+    blame = case.blame.mean
+    if not blame.causes:
+        return "None of that is in a wait that the virtual board counts."
+    culprit, charged = next(iter(blame.by_culprit().items()))
+    resource = next(cause.resource for cause in blame.causes if cause.culprit == culprit)
+    share, low, high = charged / blame.added, *_EXPLAINED
+    only = "only " * (blame.explained < low)
+    words = f"Counted waits explain {only}{_percent(blame.explained)} of that"
+    words += ", so take the shares as rough" * (not low <= blame.explained <= high)
+    words += f": {culprit} has {_percent(share)}, most of it at {resource}"
+    if culprit in removals and len(case.rivals) > 1:
+        words += f", and removing it gives back {_percent(removals[culprit])}"
+        if abs(removals[culprit] - share) > _SAME:
+            words += f", since {_reason_for_difference(blame, culprit, removals[culprit] - share)}"
+    return words + "."
+
+
+def _reason_for_difference(blame: Blame, culprit: str, difference: float) -> str:
+    if difference < 0:
+        return "effects overlap and the others take up the room that it leaves"
+    within = sum(t for (miss, _), t in blame.in_misses_of.items() if miss.culprit == culprit)
+    if within >= _NOTABLE * blame.added:
+        return "effects overlap and the others' waits lie within the misses that it causes"
+    return "effects overlap and it also makes the others' requests slower"
+
+
+def about_what_suffered(case: Case) -> str:
+    if not case.blame:
+        if case.why_not_counted:
+            return f"Its waits could not be counted, as {case.why_not_counted}."
+        return (
+            "Counters show only which channels were used: where the time went, and in which line, "
+            "needs a virtual board that counts waits."
+        )
+    blame, places = case.blame.mean, []
+    for (function, line), time in list(blame.code.items())[:1]:
+        places.append(f"{_percent(time / blame.added)} in {function}" + (line and f" at {line}"))
+    for buffer, time in list(blame.buffers.items())[:1]:
+        places.append(f"{_percent(time / blame.added)} on accesses to {buffer}")
+    if not places:
+        return "No code or buffer of the victim's stands out."
+    return f"Of the added time, it loses {', and '.join(places)}."
+
+
+def about_overlaps(case: Case) -> list[str]:
+    if not case.blame:
+        return []
+    blame, where = case.blame.mean, f"For {_name(case.victim)} in {case.point.scenario}"
+    sentences = [
+        f"{where}, effects overlap: {_percent(time / blame.added)} is waits behind {culprit} within "
+        f"misses at {miss.resource} that {miss.culprit} causes. It would go with either of them."
+        for (miss, culprit), time in blame.in_misses_of.items()
+        if time >= LEAST_SHARE * blame.added
+    ]
+    if abs(own := blame.behind_itself / blame.added) >= _NOTABLE:
+        sentences.append(
+            f"{where}, its waits behind its own requests {'grow' if own > 0 else 'shrink'} by "
+            f"{_percent(abs(own))} of the added time. That is shared among the culprits."
+        )
+    return sentences
+
+
+def as_options(keys: Table) -> str:
+    values = {key: v if isinstance(v, str) else json.dumps(v) for key, v in keys.items()}
+    return " ".join(f"--set {shlex.quote(f'{key}={value}')}" for key, value in values.items())
+
+
+def about_the_setting(case: Case, best: TriedSetting | None, tried: list[TriedSetting]) -> str:
+    if best is None:
+        if tried:
+            return f"No setting helped, of {len(tried)} that ran; jostle tune tries more."
+        return "No setting that the experiment leaves open applies to this."
+    gain = "all" if best.gain >= 1 else _percent(best.gain)
+    words = f"Try {as_options(best.keys)}: in a run, that removed {gain} of the added time"
+    if best.throughput_left is not None:
+        words += f", and left the stressors {_percent(best.throughput_left)} of their throughput"
+    if best.misses:
+        late = [f"{_name(name)} missed {count:,}" for name, count in best.misses.items()]
+        words += f". Deadlines were still missed: {in_a_list(late)}"
+    elif case.misses:
+        words += ". No deadline was missed in that run, and jostle check can say whether they hold"
+    return words + "."

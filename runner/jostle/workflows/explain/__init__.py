@@ -1,0 +1,1 @@
+"""`jostle explain`: who took a victim's time, checked by removal, and a setting against it."""

@@ -1,0 +1,86 @@
+"""Runs an experiment with its waits counted, then without each culprit, then with settings."""
+
+from pathlib import Path
+
+from jostle.backends.accounting import Detail
+from jostle.backends.target import EMULATOR
+from jostle.base.progress import Progress
+from jostle.engine.request import read_config
+from jostle.model.experiment_file import find_experiment
+from jostle.model.point import Point
+from jostle.workflows.explain.removals import only_scenario
+from jostle.workflows.run import RESULTS, RunOptions, resumable
+from jostle.workflows.search.base_experiment import BaseExperiment, require_latency
+from jostle.workflows.search.knobs import knobs_against, open_knobs, strictest_keys
+from jostle_analysis.errors import InputError
+from jostle_analysis.results.blame.cases import (
+    LEAST_SHARE,
+    Case,
+    cases_of,
+    given_folder,
+    only_experiment,
+    removal_folder,
+    settings_folder,
+)
+from jostle_analysis.results.terms import CASE, EXPLAIN
+
+_MOST_CHECKED = 2  # culprits, where the waits have named them
+
+
+def explain(name: str, options: RunOptions, out: Path | None, progress: Progress) -> Path:
+    """Returns the result folder."""
+    if options.target.on == EMULATOR:
+        raise InputError("QEMU has no timing, so there is no slowdown to explain; leave out --on")
+    base = BaseExperiment.named(name, options)
+    if len(base.sweep.points) == 1:
+        raise InputError(f"{name}: nothing runs beside the victim; add a stressor, or jostle hunt")
+    folder = out or RESULTS / f"{base.sweep.name}-explain"
+    raw, dropped = folder / "raw", _dropped_keys(name, base)
+    with (
+        resumable("explanation", folder, base.overwrite),
+        base.claim(folder, EXPLAIN, {"dropped": dropped}),
+    ):
+        require_latency(base.run(base.config, given_folder(raw), 0, Detail.SITES, progress))
+        if cases := [each for each in cases_of(only_experiment(given_folder(raw))) if each.is_slowed]:
+            _run_removals(base, cases, raw, progress)
+            _run_settings(base, cases[0], raw, progress)
+    return folder
+
+
+def _dropped_keys(name: str, base: BaseExperiment) -> list[str]:
+    config = read_config(find_experiment(name), base.choices.board)
+    experiment = config.with_options(base.choices.overrides).check().experiment
+    return [*experiment.sweep, *[CASE] * bool(experiment.cases)]
+
+
+def _point_of(base: BaseExperiment, case: Case) -> Point:
+    return base.sweep.points[case.point.number]
+
+
+def _run_removals(base: BaseExperiment, cases: list[Case], raw: Path, progress: Progress) -> None:
+    """Where waits were counted, removal checks the main culprits of the most urgent case. Elsewhere
+    it is all that there is, and so each rival is removed."""
+    wanted: dict[tuple[str, str], Point] = {}
+    for case in (case for case in cases if len(case.rivals) > 1):
+        names = case.rivals
+        if case.blame:
+            charged = case.blame.mean.by_culprit().items() if case is cases[0] else ()
+            notable = [n for n, time in charged if n in names and time >= LEAST_SHARE * case.added]
+            names = notable[:_MOST_CHECKED]
+        wanted |= {(case.point.scenario, name): _point_of(base, case) for name in names}
+    for done, ((scenario, name), point) in enumerate(wanted.items()):
+        progress("Running without each culprit", done, len(wanted))
+        if not base.refusal(config := only_scenario(base, point, without=name)):
+            base.run(config, removal_folder(raw, scenario, name))
+
+
+def _run_settings(base: BaseExperiment, case: Case, raw: Path, progress: Progress) -> None:
+    point = _point_of(base, case)
+    config = only_scenario(base, point)
+    knobs = open_knobs(base, [point], victims_interfere=True)
+    candidates = [strictest_keys(each) for each in knobs_against(knobs, point, case.shares(raw))]
+    allowed = [keys for keys in candidates if not base.refusal(config.changed(keys))]
+    if allowed:
+        progress("Trying settings", 0, len(allowed))
+        cases = {f"setting {number}": keys for number, keys in enumerate(allowed, start=1)}
+        base.run(config.changed({"cases": cases}), settings_folder(raw), progress=progress)
