@@ -44,10 +44,18 @@ def draw_blame(rows: Sequence[Sequence[BlamePanel]], label: str) -> Figure:
         for column, (panel, shown) in enumerate(zip(axes, row, strict=False)):
             for position, name in enumerate(names):
                 ends = {True: 0.0, False: 0.0}  # a share can be negative
-                for resource, share in shown.shares.get(name, {}).items():
+                for resource, share in sorted(shown.shares.get(name, {}).items()):
                     colour, hatch = _STYLES.get(resource, _UNKNOWN)
                     style = {"edgecolor": NEAR_BLACK, "linewidth": 0.4}
-                    panel.barh(position, 100 * share, 0.7, ends[share > 0], color=colour, hatch=hatch, **style)
+                    panel.barh(
+                        position,
+                        100 * share,
+                        0.7,
+                        ends[share > 0],
+                        color=colour,
+                        hatch=hatch,
+                        **style,
+                    )
                     ends[share > 0] += 100 * share
                     used.add(resource)
                 panel.text(ends[True], position, f" {round(sum(ends.values()))}%", va="center")

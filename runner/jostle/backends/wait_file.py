@@ -35,7 +35,9 @@ def wait_file(
         if len(counted) < len(own):
             unavailable[job.label] = next(each for each in own if isinstance(each, str))
         else:
-            victims[job.label] = _Victim(point, firmware.running(point.jobs), job, counted).of(detail)
+            victims[job.label] = _Victim(point, firmware.running(point.jobs), job, counted).of(
+                detail
+            )
     waits = stored.PointWaits(victims=victims, unavailable=unavailable)
     return waits.model_dump_json(exclude_none=True).encode()
 
@@ -43,7 +45,9 @@ def wait_file(
 def _culprits(point: Point, victim: Job) -> dict[int, str]:
     """The name of each master's job. A core's traffic is that of the job which keeps it busy."""
     names = {}
-    for job in sorted(point.jobs, key=lambda job: (not job.instance.is_offloaded, not job.is_hosted)):
+    for job in sorted(
+        point.jobs, key=lambda job: (not job.instance.is_offloaded, not job.is_hosted)
+    ):
         name = stored.ITSELF if job.instance.name == victim.instance.name else job.instance.name
         names |= dict.fromkeys([core_of(job), *streams_of(point, job)], name)
     return names | _NOT_JOBS

@@ -9,9 +9,9 @@ import numpy as np
 from jostle.backends.accounting import BUFFER_PROBE, DMA_BUFFER_PROBE, level_of, probes_of
 from jostle.build.firmware import Firmware
 from jostle.build.symbols import Frame, demangled, symbols_of
+from jostle.model.board_values import as_size
 from jostle.model.jobs import Job
 from jostle.model.program import ProgramWorkload
-from jostle.model.board_values import as_size
 from jostle_analysis.readers.waits import STREAM, Records
 from jostle_analysis.results.blame.stored import HYPERVISOR
 
@@ -52,7 +52,9 @@ class Sites:
         for name, span in self._named_memory:
             first, last = np.searchsorted(in_order, np.array([span.start, span.stop], np.uint64))
             if first != last:
-                names[order[first:last]] = demangled(name, self._binutils) if " " not in name else name
+                names[order[first:last]] = (
+                    demangled(name, self._binutils) if " " not in name else name
+                )
         names[levels == _HOST_LEVEL] = HYPERVISOR
         return dict(zip(sites, names.tolist(), strict=True))
 
@@ -81,8 +83,11 @@ class Sites:
                 # The loader takes the program's images first, then its stack, and then its heap.
                 is_stack = len(span) == self._job.instance.values["stack"]
                 is_stack &= all(len(each) != len(span) for each in list(pcs)[:index])
-                yield "the stack" if is_stack else "the heap" if index else "the program's data", span
+                yield (
+                    "the stack" if is_stack else "the heap" if index else "the program's data",
+                    span,
+                )
             else:
                 returns = [each + 1 for each in callers]
                 line = self._firmware.source_line(level_of(self._job), pc, returns, self._job.core)
-                yield f"{as_size(len(span))} allocated at {line}", span
+                yield f"the {as_size(len(span))} allocated at {line}", span

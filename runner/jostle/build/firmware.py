@@ -103,7 +103,11 @@ class Firmware:
         found = {pc: Frame(hex(pc), "") for pc in pcs}
         for image in reversed(self.images_on(level, core)) if pcs else ():
             for pc, frames in frames_at(image, self.image_of(level)[1], found).items():
-                own = (f for f in frames if not (_LIBRARIES.search(f.line) or _C_LIBRARY.search(f.line)))
+                own = (
+                    f
+                    for f in frames
+                    if not (_LIBRARIES.search(f.line) or _C_LIBRARY.search(f.line))
+                )
                 found[pc] = next(own, (*frames, found[pc])[0])
         return found
 

@@ -65,5 +65,7 @@ def demangled(name: str, binutils: str) -> str:
     """A variable's name as its source has it."""
     if not name.startswith("_Z"):
         return name.partition(".")[0]  # the compiler numbers a function's static variables
-    answer = subprocess.run([f"{binutils}-c++filt", name], capture_output=True, text=True, check=False)
+    answer = subprocess.run(
+        [f"{binutils}-c++filt", name], capture_output=True, text=True, check=False
+    )
     return answer.stdout.strip() or name

@@ -48,7 +48,21 @@ def _add(*commands: Callable[..., None], name: str | None = None) -> None:
 
 _add(doctor)
 _add(list_all, name="list")
-_add(run, check, explain, reproduce, new, report, compare, dump, build, flash, selftest, calibrate, patch)
+_add(
+    run,
+    check,
+    explain,
+    reproduce,
+    new,
+    report,
+    compare,
+    dump,
+    build,
+    flash,
+    selftest,
+    calibrate,
+    patch,
+)
 _add(ate, flows, gang, hunt, tune)
 
 

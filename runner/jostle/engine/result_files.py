@@ -106,7 +106,11 @@ class _Folder:
         raw = self._top / "raw"
         if "experiments" in self._table:
             return _RUN
-        if self._table.keys() & {HUNT, TUNE, EXPLAIN} or (raw / JOURNAL).exists() or any(raw.glob("pass-1")):
+        if (
+            self._table.keys() & {HUNT, TUNE, EXPLAIN}
+            or (raw / JOURNAL).exists()
+            or any(raw.glob("pass-1"))
+        ):
             return _SEARCH
         is_gang = GANG in self._table or any(path.name == RECORD for path in _files_below(raw))
         return GANG if is_gang else _RUN

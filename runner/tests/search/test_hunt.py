@@ -68,6 +68,9 @@ class SyntheticProblem:
     def initial_trials(self):
         return []
 
+    def guided_trials(self, count):
+        return []
+
     def suggest(self, trial):
         return {name: trial.suggest_int(name, 0, 99) for name in "xyz"}
 

@@ -169,7 +169,7 @@ Time DataPort::prefetch_after(const L2Port::Request &request, Time time) {
     while (prefetches_.first_free() <= time) {
         const auto line = prefetcher_->next();
         if (!line) {
-            break;
+            return time;
         }
         const std::uint64_t address = *line << line_shift_;
         const Caches::Traffic traffic = wiring_.caches.prefetch(core_, address);
@@ -179,6 +179,9 @@ Time DataPort::prefetch_after(const L2Port::Request &request, Time time) {
                                  time);
             wiring_.pmu.count(CpuPmu::prefetch_refill, request.level, 1);
         }
+    }
+    if (StallAccount *account = wiring_.l2.account()) {
+        account->note_deferral(time);
     }
     return time;
 }
@@ -200,6 +203,9 @@ Time DataPort::preload(const Site &site, std::uint64_t physical, bool is_for_l1,
 Time DataPort::send_prefetch(const L2Port::Request &request, Time time) {
     Time &slot = prefetches_.first_free();
     const L2Port::Times times = wiring_.l2.send(request, wiring_.l2.await(time, slot));
+    if (StallAccount *account = wiring_.l2.account()) {
+        account->note_prefetch(time, slot);
+    }
     slot = times.answered;
     last_prefetch_ = std::max(last_prefetch_, slot);
     prefetched_[prefetch_count_++ % prefetched_.size()] = {request.address, slot};

@@ -52,6 +52,11 @@ L2Port::Times L2Port::transfer(const Request &request, Time time, RequestWaits *
         const Attribution writer{traffic.writer != masters::nobody ? traffic.writer
                                                                    : MasterId(core_),
                                  waits != nullptr ? &waits->write : nullptr};
+        // Alone in the L2, the core would have had no other core's line to write back.
+        if (const MasterId rival = writer.master != core_ ? writer.master : traffic.evictor;
+            waits != nullptr && rival != masters::nobody) {
+            waits->write.eviction = {rival, Resource::llc_space};
+        }
         const Time written = port.reserve(looked_up, *traffic.write_back, line_, true, writer);
         times.finished = std::max(times.finished, written + miss_latency_);
     }

@@ -60,6 +60,9 @@ public:
         return std::max(time, done);
     }
 
+    // Null unless the core is watched.
+    StallAccount *account() const { return account_; }
+
 private:
     // The waits for a request's line, and those for its write-back.
     struct RequestWaits {

@@ -66,7 +66,8 @@ std::uint64_t GenericTimers::read(SystemId id) {
     }
     const Timer &timer = timer_with(id);
     if (id == timer.tval + ctl) {
-        return timer.control | ((timer.control & enabled) != 0 && is_due(timer) ? due : 0);
+        return timer.control |
+               ((timer.control & enabled) != 0 && is_due(timer) ? std::uint64_t(due) : 0);
     }
     return id == timer.tval ? std::uint32_t(timer.compare - count() + timer.offset) : timer.compare;
 }

@@ -16,22 +16,40 @@ void StallAccount::expect(Time done, const Waits &waits, const Site &site) {
     request.site = site;
 }
 
+const StallAccount::Request *StallAccount::request_done_at(Time done) const {
+    for (std::size_t age = 1; age <= std::min(request_count_, requests_.size()); age++) {
+        if (const Request &each = requests_[(request_count_ - age) % requests_.size()];
+            each.done == done) {
+            return &each;
+        }
+    }
+    return nullptr;
+}
+
+void StallAccount::note_prefetch(Time time, Time slot) {
+    const Request *before = request_done_at(slot);
+    if (before != nullptr && slot > deferred_ &&
+        slot - before->lag - before->waits.total() <= deferred_alone_) {
+        Request &prefetch = requests_[(request_count_ - 1) % requests_.size()];
+        prefetch.waits.add_like(before->waits,
+                                time - std::min(time, prefetch.lag + deferred_alone_));
+    }
+}
+
 // The master goes on at the later of two times. Without waits, each would have been earlier by its
 // own lag, and the later of those is when the master would have gone on.
 void StallAccount::await(Time time, Time done) {
-    for (std::size_t age = 1; age <= std::min(request_count_, requests_.size()); age++) {
-        const Request &request = requests_[(request_count_ - age) % requests_.size()];
-        if (request.done == done) {
-            const Time resumed = std::max(time, done);
-            const Time lag = std::min(lag_ + resumed - time,
-                                      request.lag + request.waits.total() + resumed - done);
-            if (lag > lag_) {
-                charge(resumed, lag - lag_, request.waits, request.site);
-            } else {
-                refund(lag_ - lag);
-            }
-            return;
-        }
+    const Request *request = request_done_at(done);
+    if (request == nullptr) {
+        return;
+    }
+    const Time resumed = std::max(time, done);
+    const Time lag =
+        std::min(lag_ + resumed - time, request->lag + request->waits.total() + resumed - done);
+    if (lag > lag_) {
+        charge(resumed, lag - lag_, request->waits, request->site);
+    } else {
+        refund(lag_ - lag);
     }
 }
 

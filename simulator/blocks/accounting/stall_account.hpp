@@ -47,6 +47,14 @@ public:
 
     // Notes a request that is sent now, and will be answered at `done`.
     void expect(Time done, const Waits &waits, const Site &site);
+    // Notes that a prefetcher has found no free slot at `time`.
+    void note_deferral(Time time) {
+        deferred_ = time;
+        deferred_alone_ = time - lag_;
+    }
+    // Notes that the last request is a prefetch sent at `time`, in the slot that was free from `slot`
+    // on. It may be one that would have gone at the deferral, had that slot's request not waited.
+    void note_prefetch(Time time, Time slot);
     // Notes that the master, at `time`, needs the answer that comes at `done`.
     void await(Time time, Time done);
     // Adds a stall that ends at `time`, and divides it among the causes.
@@ -84,6 +92,7 @@ private:
         Site site;
     };
 
+    const Request *request_done_at(Time done) const;
     WaitRecord record_of(WaitRecord::Kind kind, Time time, const Wait &wait,
                          const Site &site) const;
 
@@ -92,7 +101,8 @@ private:
     Sink sink_;
     Time lag_ = 0;
     Time counter_read_ = 0;
-    std::array<Request, 32> requests_; // the latest ones
+    Time deferred_ = 0, deferred_alone_ = 0; // the last deferral, and when it would have been
+    std::array<Request, 32> requests_;       // the latest ones
     std::size_t request_count_ = 0;
     std::vector<WaitRecord> uncommitted_;
 };

@@ -137,8 +137,9 @@ Time SwitchPort::reserve(Time start, std::uint64_t address, std::uint64_t length
         return reserve_write(start, address, length, who);
     }
     Core &core = calling_core();
-    const Time sent =
-        send(read_addresses_, settle_reads(core, start, who), divide_up(length, width_), who);
+    const Time sent = read_addresses_.claim(settle_reads(core, start, who),
+                                            duration_of(divide_up(length, width_)), who,
+                                            Resource::interconnect, Resource::dram_queue);
     const DramCycle arrival = dram.clock().cycle_at(sent + latency_);
     const DramCycle expected = dram.controller().expected_answer(address, arrival);
     ReservedRead &read =
@@ -240,9 +241,13 @@ void SwitchPort::PostedWrites::answer(std::uint64_t /*address*/, DramCycle /*cyc
 }
 
 // A channel is held for the burst's beats, but never for less than one transaction's time.
+Time SwitchPort::duration_of(std::uint64_t beats) const {
+    return clock_.cycles(std::max(beats, transaction_cycles_));
+}
+
 Time SwitchPort::send(SharedResource &channel, Time wanted, std::uint64_t beats,
                       const Attribution &who) {
-    return channel.claim(wanted, clock_.cycles(std::max(beats, transaction_cycles_)), who);
+    return channel.claim(wanted, duration_of(beats), who);
 }
 
 unsigned SwitchPort::submit(const DramController::Request &request, DramCycle arrival) {

@@ -24,11 +24,12 @@ class SharedResource {
 public:
     // Returns when the caller's turn begins. Callers must come in time order.
     Time claim(Time wanted, Time duration, const Attribution &who,
-               Resource resource = Resource::interconnect) {
+               Resource resource = Resource::interconnect, Resource held_up_at = Resource::none) {
         const Time start = std::max(wanted, free_);
         free_ = start + duration;
         if (accounting != nullptr) {
-            occupancy_.note(wanted, start, free_, who, resource);
+            occupancy_.note(wanted, start, free_, who, resource,
+                            held_up_at != Resource::none ? held_up_at : resource);
         }
         return start;
     }
@@ -99,6 +100,7 @@ private:
     static Waits lateness_of(const ReservedRead &read, MasterId master);
     Time reserve_write(Time start, std::uint64_t address, std::uint64_t length,
                        const Attribution &who);
+    Time duration_of(std::uint64_t beats) const;
     Time send(SharedResource &channel, Time wanted, std::uint64_t beats, const Attribution &who);
     unsigned submit(const DramController::Request &request, DramCycle arrival);
     bool move_data(tlm::tlm_generic_payload &payload);

@@ -22,7 +22,8 @@ public:
         const Time start = now() + delay.value();
         memory_.b_transport(payload, delay);
         if (account_ != nullptr) {
-            const Time end = std::max<Time>(start, now() + (payload.is_write() ? 0 : delay.value()));
+            const Time end =
+                std::max<Time>(start, now() + (payload.is_write() ? 0 : delay.value()));
             account_->charge(end, std::min(waits.total(), end - start), waits,
                              {pc_(), payload.get_address()});
         }

@@ -49,13 +49,15 @@ def _of_waits(blame: Blame) -> Row:
 
     return {
         "blame": [
-            {"stressor": culprit, "resource": resource, "channel": channel_of(resource)} | amounts(t)
+            {"stressor": culprit, "resource": resource, "channel": channel_of(resource)}
+            | amounts(t)
             for (culprit, resource), t in blame.causes.items()
             if t
         ],
         "explained": blame.explained,
         "overlaps": [
-            {"stressor": culprit, "in_misses_of": miss.culprit, "resource": miss.resource} | amounts(t)
+            {"stressor": culprit, "in_misses_of": miss.culprit, "resource": miss.resource}
+            | amounts(t)
             for (miss, culprit), t in blame.in_misses_of.items()
             if is_listed(t)
         ],

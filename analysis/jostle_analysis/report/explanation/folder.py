@@ -47,7 +47,9 @@ def write_explanation(folder: Path, manifest: ExplainManifest) -> Document:
         conclusions.answer.append(sentences.about_the_culprit(cases[0], raw))
         conclusions.answer.append(sentences.about_what_suffered(cases[0]))
         conclusions.tables += _tables(found)
-        conclusions.closing += [words for case in slowed for words in sentences.about_overlaps(case)]
+        conclusions.closing += [
+            words for case in slowed for words in sentences.about_overlaps(case)
+        ]
         _add_figure(conclusions, slowed, raw, manifest.label)
     conclusions.closing += caveats(given) + list(_notes(manifest, cases))
     conclusions.closing += list(_write_traces(folder, slowed, manifest.label))[:1]
@@ -69,10 +71,12 @@ def _failure(given: ExperimentResult) -> str | None:
 
 
 def _notes(manifest: ExplainManifest, cases: list[Case]) -> Iterator[str]:
-    if unslowed := [f"{c.victim} in {c.point.scenario}" for c in cases[1:] if not c.is_slowed]:
-        yield f"No slowdown is shown for {in_a_list(unslowed)}."
+    unslowed = [case for case in cases[1:] if not case.is_slowed]
+    for scenario in dict.fromkeys(case.point.scenario for case in unslowed):
+        victims = [sentences.name_of(c.victim) for c in unslowed if c.point.scenario == scenario]
+        yield f'In the scenario "{scenario}", no slowdown is shown for {in_a_list(victims)}.'
     if dropped := manifest.explain.dropped:
-        yield f"This is for one value of {in_a_list(dropped)}, outside the sweep; --set picks another."
+        yield f"The sweep of {in_a_list(dropped)} is left out; choose other values with --set."
 
 
 def _tables(found: list[Row]) -> Iterator[DataTable]:
@@ -108,7 +112,9 @@ def _brief(case: Row) -> Iterator[Row]:
         shares = mean.get(cause, 0), worst.get(cause, 0)
         if max(abs(shares[0]), abs(shares[1]) / 2) >= LEAST_SHARE:
             in_words = [f"{round(100 * share)}%" for share in shares]
-            yield where | dict(zip(("who", "where", "mean", "worst"), (*cause, *in_words), strict=True))
+            yield where | dict(
+                zip(("who", "where", "mean", "worst"), (*cause, *in_words), strict=True)
+            )
 
 
 def _add_figure(conclusions: Conclusions, slowed: list[Case], raw: Path, label: str) -> None:
@@ -121,7 +127,9 @@ def _add_figure(conclusions: Conclusions, slowed: list[Case], raw: Path, label: 
 
     rows = []
     for case in slowed[:_MOST_PANELS]:
-        rows.append([panel(f"{case.victim} in {case.point.scenario}, mean", case.added, case.shares(raw))])
+        rows.append(
+            [panel(f"{case.victim} in {case.point.scenario}, mean", case.added, case.shares(raw))]
+        )
         if case.blame and (worst := case.blame.worst).added > 0:
             shares = {cause: time / worst.added for cause, time in worst.causes.items()}
             rows[-1].append(panel("Worst sample", worst.added, shares))

@@ -32,13 +32,17 @@ def trace_of(sample: WorstSample, title: str, label: str) -> str:
         start, end = max(stall.start_ps, 0), stall.start_ps + stall.ps
         if end // 1000 > start // 1000:
             number = tracks.setdefault(track, len(tracks) + 1)
-            events.append(_slice(resource, number, start, end, {k: v for k, v in details.items() if v}))
+            events.append(
+                _slice(resource, number, start, end, {k: v for k, v in details.items() if v})
+            )
     names = [_name("process_name", 0, f"{title} ({label})")]
     names += [_name("thread_name", number, name) for name, number in tracks.items()]
     return json.dumps({"displayTimeUnit": "ns", "traceEvents": names + events}) + "\n"
 
 
-def _slice(name: str, track: int, start_ps: int, end_ps: int, args: dict[str, Any]) -> dict[str, Any]:
+def _slice(
+    name: str, track: int, start_ps: int, end_ps: int, args: dict[str, Any]
+) -> dict[str, Any]:
     """Times are whole nanoseconds, which is all that Perfetto keeps, given in microseconds."""
     start, end = start_ps // 1000, end_ps // 1000
     times = {"ts": start / 1000, "dur": (end - start) / 1000}

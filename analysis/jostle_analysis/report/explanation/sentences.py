@@ -15,7 +15,7 @@ _NOTABLE = 0.1
 _SAME = 0.15  # how far a removal may be from the charge before it is pointed out
 
 
-def _name(victim: str) -> str:
+def name_of(victim: str) -> str:
     return "the victim" if victim == VICTIM else victim
 
 
@@ -24,7 +24,7 @@ def _percent(share: float) -> str:
 
 
 def about_the_slowdown(case: Case, label: str) -> str:
-    beside = f"Beside {in_a_list(case.rivals)}, {_name(case.victim)}"
+    beside = f"Beside {in_a_list(case.rivals)}, {name_of(case.victim)}"
     misses = f", and misses {counted(case.misses, 'deadline')}" if case.misses else ""
     if not case.is_slowed:
         return f"{beside} is not shown to be slower than alone{misses} ({label})."
@@ -35,7 +35,10 @@ def about_the_slowdown(case: Case, label: str) -> str:
 def about_the_culprit(case: Case, raw: Path) -> str:
     removals = case.given_back(raw)
     if not case.blame:
-        parts = [f"{name} gives back {_percent(share)}" for name, share in summed(removals.items()).items()]
+        parts = [
+            f"{name} gives back {_percent(share)}"
+            for name, share in summed(removals.items()).items()
+        ]
         if len(case.rivals) == 1:
             return f"All of that is due to {case.rivals[0]}, since nothing else ran beside it."
         if not parts:
@@ -91,10 +94,10 @@ def about_what_suffered(case: Case) -> str:
 def about_overlaps(case: Case) -> list[str]:
     if not case.blame:
         return []
-    blame, where = case.blame.mean, f"For {_name(case.victim)} in {case.point.scenario}"
+    blame, where = case.blame.mean, f"For {name_of(case.victim)} in {case.point.scenario}"
     sentences = [
-        f"{where}, effects overlap: {_percent(time / blame.added)} is waits behind {culprit} within "
-        f"misses at {miss.resource} that {miss.culprit} causes. It would go with either of them."
+        f"{where}, effects overlap: {_percent(time / blame.added)} is waits behind {culprit} "
+        f"within misses at {miss.resource} that {miss.culprit} causes. It would go with either."
         for (miss, culprit), time in blame.in_misses_of.items()
         if time >= LEAST_SHARE * blame.added
     ]
@@ -121,7 +124,7 @@ def about_the_setting(case: Case, best: TriedSetting | None, tried: list[TriedSe
     if best.throughput_left is not None:
         words += f", and left the stressors {_percent(best.throughput_left)} of their throughput"
     if best.misses:
-        late = [f"{_name(name)} missed {count:,}" for name, count in best.misses.items()]
+        late = [f"{name_of(name)} missed {count:,}" for name, count in best.misses.items()]
         words += f". Deadlines were still missed: {in_a_list(late)}"
     elif case.misses:
         words += ". No deadline was missed in that run, and jostle check can say whether they hold"

@@ -1,4 +1,4 @@
-"""The runs of a folder that `jostle explain` wrote, and what they show for each victim and scenario."""
+"""The runs that `jostle explain` makes, and what they show for each victim and scenario."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""What the settings that `jostle explain` tried did for the victim, and what they cost the others."""
+"""What the settings that `jostle explain` tried did for the victim, and cost the others."""
 
 from dataclasses import dataclass
 from pathlib import Path

@@ -9,7 +9,12 @@ from jostle_analysis.results.manifest.common import Manifest
 from jostle_analysis.results.manifest.file import START_AFRESH, manifest_text, read_manifest
 from jostle_analysis.results.manifest.gang import GangManifest
 from jostle_analysis.results.manifest.run import RunManifest
-from jostle_analysis.results.manifest.search import ExplainManifest, HuntManifest, SearchManifest, TuneManifest
+from jostle_analysis.results.manifest.search import (
+    ExplainManifest,
+    HuntManifest,
+    SearchManifest,
+    TuneManifest,
+)
 
 __all__ = [
     "START_AFRESH",

@@ -27,6 +27,7 @@ from jostle_analysis.results.slack import SLACK
 from jostle_analysis.results.terms import FUNCTIONAL, SOLO
 from jostle_analysis.studies.checks.caveats import caveats
 from jostle_analysis.studies.conclusions import Conclusions, DataTable, Row
+from jostle_analysis.studies.searches.convergence import add_convergence
 from jostle_analysis.studies.searches.least_slack import add_fresh_slack
 
 WINNER_FILE = "winner.toml"
@@ -72,6 +73,8 @@ def conclude_hunt(folder: Path, manifest: HuntManifest) -> Conclusions:
             f"{counted(len(void), 'trial')} gave no result, such as {void[0]['trial']}: "
             f"{void[0]['void']}."
         )
+    starts = sum(trial.is_start for trial in journal.trials)
+    add_convergence(conclusions, [row[_column(statistic)] for row in rows], starts)
     conclusions.answer.append(f"{WINNER_FILE} runs {winner.name}. What a search finds is no bound.")
     caption = f"What each trial added to the victim's {statistic} latency."
     axis, column = f"Added to the {statistic} (ns)", _column(statistic)

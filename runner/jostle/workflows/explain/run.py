@@ -41,7 +41,9 @@ def explain(name: str, options: RunOptions, out: Path | None, progress: Progress
         base.claim(folder, EXPLAIN, {"dropped": dropped}),
     ):
         require_latency(base.run(base.config, given_folder(raw), 0, Detail.SITES, progress))
-        if cases := [each for each in cases_of(only_experiment(given_folder(raw))) if each.is_slowed]:
+        if cases := [
+            each for each in cases_of(only_experiment(given_folder(raw))) if each.is_slowed
+        ]:
             _run_removals(base, cases, raw, progress)
             _run_settings(base, cases[0], raw, progress)
     return folder

@@ -155,7 +155,14 @@ class BaseExperiment:
         for offset, folder in enumerate(fresh_folders(raw, trial), start=first_offset):
             self.run(config, folder, offset, Detail.CAUSES)
 
-    def run(self, config: RawConfig, folder: Path, seed_offset: int = 0, accounting: Detail | None = None, progress: Progress = lambda *_: None) -> ExperimentResult:
+    def run(
+        self,
+        config: RawConfig,
+        folder: Path,
+        seed_offset: int = 0,
+        accounting: Detail | None = None,
+        progress: Progress = lambda *_: None,
+    ) -> ExperimentResult:
         """Runs the points that the folder lacks, and reads all of them."""
         request = replace(self._request(config, seed_offset), accounting=accounting)
         backend = self.search_board.restricted(self.backend_for(request.sweeps))

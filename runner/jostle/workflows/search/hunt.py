@@ -7,13 +7,16 @@ from pathlib import Path
 
 import optuna
 
+from jostle.backends.accounting import Detail
 from jostle.base.progress import Progress
 from jostle.base.spelling import fold
 from jostle.base.toml import Table
 from jostle.workflows.search.base_experiment import BaseExperiment, require_latency
+from jostle.workflows.search.climb import Climb, ScoredMix
 from jostle.workflows.search.initial_trials import initial_trials_of
 from jostle.workflows.search.mixes import HuntScope, Mix, MixSpace
-from jostle.workflows.search.optimiser import InitialTrial, SearchBudget, optimise
+from jostle.workflows.search.optimiser import GivenTrial, SearchBudget, optimise
+from jostle_analysis.results.blame.cases import cases_of
 from jostle_analysis.results.effects import effect
 from jostle_analysis.results.result import ExperimentResult, Point
 from jostle_analysis.results.search.journal import Choice, Trial
@@ -30,9 +33,14 @@ class _Hunt:
     base: BaseExperiment
     mixes: MixSpace
     statistic: str
+    climb: Climb
 
-    def initial_trials(self) -> list[InitialTrial]:
+    def initial_trials(self) -> list[GivenTrial]:
         return initial_trials_of(self.mixes)
+
+    def guided_trials(self, count: int) -> list[GivenTrial]:
+        mixes = self.climb.propose(count)
+        return [GivenTrial(self.mixes.choices_for(mix), mix, is_start=False) for mix in mixes]
 
     def suggest(self, trial: optuna.Trial) -> Table:
         return self.mixes.suggest(trial)
@@ -42,16 +50,31 @@ class _Hunt:
 
     def scores(self, trials: Sequence[Trial], folder: Path) -> list[float | None]:
         scenarios = {trial.name: with_unique_names(trial.name, trial.keys) for trial in trials}
-        result = self.base.run(
-            self.base.with_one_repeat(self.base.with_only_scenarios(scenarios)), folder
-        )
+        config = self.base.with_one_repeat(self.base.with_only_scenarios(scenarios))
+        result = self.base.run(config, folder, accounting=Detail.CAUSES)
         require_latency(result)
-        return [self._score(result, point_of(result, name)) for name in scenarios]
+        scores = [self._score(result, point_of(result, name)) for name in scenarios]
+        # A mix that stops the victim cannot be made worse, and each try would take a whole timeout.
+        scored = [
+            ScoredMix(trial.keys, score, _blame_by_slot(result, trial))
+            for trial, score in zip(trials, scores, strict=True)
+            if score is not None and score != _TIMED_OUT
+        ]
+        self.climb.learn([trial.keys for trial in trials], scored)
+        return scores
 
     def _score(self, result: ExperimentResult, point: Point) -> float | None:
         if point.victim_timed_out:
             return _TIMED_OUT
         return effect(result, point, self.statistic)
+
+
+def _blame_by_slot(result: ExperimentResult, trial: Trial) -> dict[tuple[str, str], float]:
+    """What each slot's stressor takes at each channel, from the victim that suffers most."""
+    slots = dict(zip(with_unique_names(trial.name, trial.keys), trial.keys, strict=True))
+    case = next((c for c in cases_of(result) if c.point.scenario == trial.name), None)
+    charged = case.blame.mean.by_channel() if case and case.blame else {}
+    return {(slots[name], channel): t for (name, channel), t in charged.items() if name in slots}
 
 
 def with_unique_names(scenario: str, mix: Mix) -> Mix:
@@ -71,7 +94,7 @@ def hunt(
     mixes, raw = MixSpace(base, scope), folder / "raw"
     options = {"statistic": statistic, "sampler": budget.sampler, "stressors": mixes.kinds}
     with base.claim(folder, HUNT, options | {"fixed": list(scope.fixed)}):
-        problem = _Hunt(base, mixes, statistic)
+        problem = _Hunt(base, mixes, statistic, Climb(mixes))
         journal, ranked = optimise(problem, raw, budget, base.choices.seed, progress, "Hunting")
         best, scenario = ranked[0], free_name(base)
         variants = mixes.variants(best.keys)

@@ -10,13 +10,13 @@ from itertools import product
 from jostle.base.toml import Table
 from jostle.model.features.colours import COLOURS, ColourSettings, colours_by_core
 from jostle.workflows.search.mixes import CPU_SLOTS, Candidate, Member, MixSpace, with_cores
-from jostle.workflows.search.optimiser import InitialTrial
+from jostle.workflows.search.optimiser import GivenTrial
 
 _MASTERS_IN_EVERY_MODE = 2  # on further ones, a stressor runs alone only in its default mode
 _FULLEST = 0.75  # of their colours; beyond that, random replacement evicts their own lines
 
 
-def initial_trials_of(mixes: MixSpace) -> list[InitialTrial]:
+def initial_trials_of(mixes: MixSpace) -> list[GivenTrial]:
     """The first trials, less those that the board refuses, which no user can run either."""
     groups: list[list[Member]] = []
     across_masters: dict[str, dict[str, Member]] = defaultdict(dict)
@@ -34,7 +34,7 @@ def initial_trials_of(mixes: MixSpace) -> list[InitialTrial]:
     groups += _on_every_core_and_master(mixes)
     found = [with_cores(group, mixes.cores, lambda _: len(mixes.cores)) for group in groups]
     distinct = {repr(mix): mix for mix in found if not mixes.refusal(mix)}
-    return [InitialTrial(mixes.choices_for(mix), mix) for mix in distinct.values()]
+    return [GivenTrial(mixes.choices_for(mix), mix) for mix in distinct.values()]
 
 
 def _is_tried_alone(mixes: MixSpace, slot: str, candidate: Candidate, mode: Table) -> bool:

@@ -16,7 +16,9 @@ _MOST_ALONE = 3
 _WORTH_TRYING = 0.1  # of the added time
 
 
-def open_knobs(base: BaseExperiment, points: Sequence[Point], victims_interfere: bool) -> list[Knob]:
+def open_knobs(
+    base: BaseExperiment, points: Sequence[Point], victims_interfere: bool
+) -> list[Knob]:
     """With `victims_interfere`, one victim of several may be held back for the others."""
     solo = base.solo
     stressors = [job.instance for point in points for job in point.jobs if job.is_stressor]
@@ -33,11 +35,13 @@ def open_knobs(base: BaseExperiment, points: Sequence[Point], victims_interfere:
 def knobs_against(
     knobs: Sequence[Knob], point: Point, shares: Mapping[Cause, float]
 ) -> list[list[Knob]]:
-    """The sets of knobs to try, the most promising first: the few that aim at most of the added time,
-    each alone, and those that it takes to aim at all of it."""
+    """The sets of knobs to try, the most promising first: those that it takes to aim at all of the
+    added time, and then each of the few that aim at most of it."""
     instances = {job.instance.name: job.instance for job in point.jobs}
     culprits = {
-        cause: Culprit(instances[cause.culprit], None if cause.resource == UNKNOWN else cause.resource)
+        cause: Culprit(
+            instances[cause.culprit], None if cause.resource == UNKNOWN else cause.resource
+        )
         for cause, share in shares.items()
         if cause.culprit in instances and share > 0
     }

@@ -1,35 +1,39 @@
 """The mitigations that a tuning chooses from. Each feature offers its own knobs."""
 
+from collections.abc import Sequence
+
 import optuna
 
 from jostle.base.keys import is_within
 from jostle.base.toml import Table
-from jostle.model.feature import Interference
-from jostle.model.features import features_of
+from jostle.model.feature import Knob
 from jostle.model.features.colours import COLOURS
 from jostle.workflows.search.base_experiment import BaseExperiment
-from jostle.workflows.search.optimiser import InitialTrial
+from jostle.workflows.search.knobs import knobs_against, open_knobs, strictest_keys
+from jostle.workflows.search.optimiser import GivenTrial
 from jostle_analysis.errors import InputError
+from jostle_analysis.results.blame.cases import Case
+
+_MOST_POINTED_AT = 2
 
 
 class MitigationSpace:
     """A tuning's search space."""
 
-    def __init__(self, base: BaseExperiment, victims_interfere: bool) -> None:
-        """With `victims_interfere`, one victim of several may be held back for the others."""
-        solo, is_one = base.solo, len(base.solo.victims) == 1
-        stressors = [j.instance for p in base.sweep.points for j in p.jobs if j.is_stressor]
-        if not stressors and is_one:
+    def __init__(
+        self, base: BaseExperiment, victims_interfere: bool, blamed: Sequence[Case] = ()
+    ) -> None:
+        """The search starts from the settings that the blame of these cases points at."""
+        solo, points = base.solo, base.sweep.points
+        if len(points) == 1:
             raise InputError("the experiment has no stressor; tune what jostle hunt writes for it")
-        victims_masters = {each.master for each in solo.victims}
-        interference = Interference(
-            solo,
-            has_cpu_stressors=any(not each.master and not each.is_on_r5 for each in stressors),
-            masters=sorted({e.master for e in stressors if e.master} - victims_masters),
-            victims_interfere=victims_interfere and not is_one,
-        )
         self._base = base
-        self._knobs = [k for each in features_of(solo.board) for k in each.knobs(interference)]
+        self._knobs = open_knobs(base, points, victims_interfere)
+        self._pointed_at = [
+            knobs
+            for case in blamed
+            for knobs in knobs_against(self._knobs, points[case.point.number], case.shares())
+        ][:_MOST_POINTED_AT]
         if not self._knobs:
             raise InputError(
                 f"the {solo.board.name} has no mitigation for these stressors that the experiment "
@@ -46,17 +50,25 @@ class MitigationSpace:
                 keys = keys if knob.strictest is None and self.refusal(more) else more
         return keys
 
-    def initial_trials(self) -> list[InitialTrial]:
-        """The first trials: the strictest regulation, with colours and without them, so that even a
-        short search has an answer if there is one."""
-        choices: Table = {knob.name: knob.strictest is not None for knob in self._knobs}
-        if not any(choices.values()):
-            return []
+    def initial_trials(self) -> list[GivenTrial]:
+        """The first trials: what the blame points at. Then the strictest regulation, with colours
+        and without them, so that even a short search has an answer if there is one."""
+        strictest = [knob for knob in self._knobs if knob.strictest is not None]
+        uncoloured = [knob for knob in strictest if knob.name != COLOURS.key]
+        pointed_at = [
+            GivenTrial(self._choices_for(knobs), keys)
+            for knobs in self._pointed_at
+            if not self.refusal(keys := strictest_keys(knobs))
+        ]
+        general = [GivenTrial(self._choices_for(each)) for each in (strictest, uncoloured)]
+        trials = pointed_at + general * bool(strictest)
+        return list({repr(trial.choices): trial for trial in trials}.values())
+
+    def _choices_for(self, knobs: Sequence[Knob]) -> Table:
+        choices: Table = {knob.name: knob in knobs for knob in self._knobs}
         for knob in self._knobs:
             choices |= knob.strictest or {}
-        if COLOURS.key not in choices:
-            return [InitialTrial(choices)]
-        return [InitialTrial(choices), InitialTrial(choices | {COLOURS.key: False})]
+        return choices
 
     def refusal(self, keys: Table) -> str | None:
         return self._base.refusal(self._base.config.changed(keys))

@@ -61,14 +61,14 @@ class Candidate:
 
     def modes(self) -> list[Table]:
         """Every combination of its choices and flags."""
-        axes = {n: modes for n, p in self.open_parameters.items() if (modes := _modes(p))}
+        axes = {n: modes for n, p in self.open_parameters.items() if (modes := modes_of(p))}
         return [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
 
     def choices_for(self, values: Table, slot: str) -> Table:
         """The sampler's choices with which `suggest` comes nearest to these parameter values."""
         need, choices = self.workload.declaration.needs.master, {}
         for name, parameter in self.open_parameters.items():
-            is_exact = _modes(parameter) or (need and name == need.channels)
+            is_exact = modes_of(parameter) or (need and name == need.channels)
             choice = values[name] if is_exact else _nearest_choice(parameter, values[name])
             if choice is not None:
                 choices[f"{slot}.{self.workload.name}.{name}"] = choice
@@ -117,7 +117,7 @@ def with_cores(members: Sequence[Member], free: Sequence[int], wanted: Callable[
     }
 
 
-def _modes(parameter: Parameter) -> Sequence[bool | str]:
+def modes_of(parameter: Parameter) -> Sequence[bool | str]:
     if parameter.type == "flag":
         return [False, True]
     return list(parameter.of) if parameter.type == "choice" else []
@@ -125,9 +125,9 @@ def _modes(parameter: Parameter) -> Sequence[bool | str]:
 
 def _suggest_value(trial: optuna.Trial, label: str, parameter: Parameter) -> object:
     """A value for the parameter, or None to leave it at its default."""
-    if modes := _modes(parameter):
+    if modes := modes_of(parameter):
         return trial.suggest_categorical(label, modes)
-    if (span := _span(parameter)) is None:
+    if (span := span_of(parameter)) is None:
         return None
     (low, high), step = span, parameter.bounds()[2]
     if parameter.type == "count":
@@ -138,7 +138,7 @@ def _suggest_value(trial: optuna.Trial, label: str, parameter: Parameter) -> obj
 
 
 def _nearest_choice(parameter: Parameter, value: int | str) -> int | None:
-    if (span := _span(parameter)) is None:
+    if (span := span_of(parameter)) is None:
         return None
     number = min(max(parameter.number(value, 0), span[0]), span[1])
     if parameter.type == "count":
@@ -150,7 +150,7 @@ def _doublings(low: int, high: int) -> int:
     return max(high // low, 1).bit_length() - 1
 
 
-def _span(parameter: Parameter) -> tuple[int, int] | None:
+def span_of(parameter: Parameter) -> tuple[int, int] | None:
     if parameter.type in ("master", "text"):
         return None
     if parameter.search:
@@ -188,6 +188,9 @@ class MixSpace:
     def kinds(self) -> list[str]:
         return sorted({name for candidates in self.slots.values() for name in candidates})
 
+    def candidate_in(self, slot: str, keys: Table) -> Candidate:
+        return self.slots[slot][Path(keys["kind"]).stem]
+
     def suggest(self, trial: optuna.Trial) -> Mix:
         members: list[Member] = []
         for position, (slot, candidates) in enumerate(self.slots.items(), start=1):
@@ -207,8 +210,8 @@ class MixSpace:
         from."""
         choices: Table = dict.fromkeys(self.slots, _NONE)
         for slot, keys in mix.items():
-            name = Path(keys["kind"]).stem
-            candidate = self.slots[slot][name]
+            candidate = self.candidate_in(slot, keys)
+            name = candidate.workload.name
             choices |= {slot: name, f"{slot} alone": name}
             choices[f"{slot}.cores"] = len(keys.get("cores", ())) or 1
             choices |= candidate.choices_for(self.values(candidate, keys), slot)
@@ -219,7 +222,7 @@ class MixSpace:
         that."""
         variants = {}
         for slot, keys in mix.items():
-            candidate = self.slots[slot][Path(keys["kind"]).stem]
+            candidate = self.candidate_in(slot, keys)
             title = f"{candidate.workload.name} on {slot}"
             if len(mix) > 1:
                 variants[f"without {title}"] = {p: k for p, k in mix.items() if p != slot}

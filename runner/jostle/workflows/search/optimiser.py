@@ -40,18 +40,23 @@ class SearchBudget:
 
 
 @dataclass(frozen=True)
-class InitialTrial:
-    """A trial that comes first, and runs whatever the budget."""
+class GivenTrial:
+    """A trial that the problem proposes, and not the sampler."""
 
     choices: Table
     keys: Table | None = None
     """The exact keys, if the choices only come near to them."""
+    is_start: bool = True
+    """Whether it comes first, and runs whatever the budget."""
 
 
 class Problem(Protocol):
     """What a search optimises: a hunt or a tuning."""
 
-    def initial_trials(self) -> Sequence[InitialTrial]: ...
+    def initial_trials(self) -> Sequence[GivenTrial]: ...
+
+    def guided_trials(self, count: int) -> Sequence[GivenTrial]:
+        """Up to that many trials, from the scores so far. The sampler proposes the rest."""
 
     def suggest(self, trial: optuna.Trial) -> Table:
         """The keys of a trial."""
@@ -101,9 +106,13 @@ def optimise(
             stage, len(study.trials), max(budget.trials, len(initial_trials), len(journal.trials))
         )
         if index < len(journal.batches):
-            for trial in journal.batches[index].trials:
+            stored = journal.batches[index].trials
+            _guided(
+                problem, budget, sum(not each.is_start for each in stored)
+            )  # as it was asked then
+            for trial in stored:
                 problem.suggest(cast(optuna.Trial, _Replay(study, trial, raw)))
-        elif wanted := _next_batch(initial_trials, budget, journal):
+        elif wanted := _next_batch(problem, initial_trials, budget, journal):
             journal.batches.append(Batch(trials=[_propose(problem, study, s) for s in wanted]))
             journal.choice = None
             journal.save(raw)
@@ -134,14 +143,20 @@ def _first_reason(journal: Journal, raw: Path) -> str:
 
 
 def _next_batch(
-    initial_trials: Sequence[InitialTrial], budget: SearchBudget, journal: Journal
-) -> list[InitialTrial | None]:
+    problem: Problem, initial_trials: Sequence[GivenTrial], budget: SearchBudget, journal: Journal
+) -> list[GivenTrial | None]:
     """The next batch's trials. None stands for one that the sampler proposes."""
-    left: list[InitialTrial | None] = list(initial_trials[len(journal.trials) :][: budget.batch])
+    left: list[GivenTrial | None] = list(initial_trials[len(journal.trials) :][: budget.batch])
+    left += _guided(problem, budget, budget.next_batch(journal) - len(left))
     return left + [None] * (budget.next_batch(journal) - len(left))
 
 
-def _propose(problem: Problem, study: optuna.Study, start: InitialTrial | None) -> Trial:
+def _guided(problem: Problem, budget: SearchBudget, count: int) -> Sequence[GivenTrial]:
+    """Random search is a control, and so gets no guidance."""
+    return problem.guided_trials(count) if count > 0 and budget.sampler != "random" else ()
+
+
+def _propose(problem: Problem, study: optuna.Study, start: GivenTrial | None) -> Trial:
     if start:
         study.enqueue_trial(start.choices)
     asked = study.ask()
@@ -152,7 +167,7 @@ def _propose(problem: Problem, study: optuna.Study, start: InitialTrial | None) 
         choices=asked.params,
         keys=keys,
         refusal=problem.refusal(keys),
-        is_start=start is not None,
+        is_start=start is not None and start.is_start,
     )
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import optuna
 
+from jostle.backends.accounting import Detail
 from jostle.base.progress import Progress
 from jostle.base.toml import Table
 from jostle.workflows.search.base_experiment import BaseExperiment, require_latency
@@ -14,9 +15,10 @@ from jostle.workflows.search.hosts import write_host_files
 from jostle.workflows.search.hunt import free_name, hunt, with_unique_names
 from jostle.workflows.search.mitigations import MitigationSpace
 from jostle.workflows.search.mixes import HuntScope, MixSpace
-from jostle.workflows.search.optimiser import InitialTrial, SearchBudget, optimise
+from jostle.workflows.search.optimiser import GivenTrial, SearchBudget, optimise
 from jostle_analysis.errors import InputError
 from jostle_analysis.report.folder import write_report
+from jostle_analysis.results.blame.cases import cases_of
 from jostle_analysis.results.search.journal import Choice, Trial
 from jostle_analysis.results.search.runs import point_of
 from jostle_analysis.results.terms import TOGETHER, TUNE
@@ -34,8 +36,11 @@ class _Tuning:
         self._base, self._folders, self._space = base, folders, space
         self._statuses: dict[str, LimitStatus] = {}
 
-    def initial_trials(self) -> list[InitialTrial]:
+    def initial_trials(self) -> list[GivenTrial]:
         return self._space.initial_trials()
+
+    def guided_trials(self, count: int) -> list[GivenTrial]:
+        return []
 
     def suggest(self, trial: optuna.Trial) -> Table:
         return self._space.suggest(trial)
@@ -160,14 +165,14 @@ def _search(
     base: BaseExperiment, folders: Pass, budget: SearchBudget, progress: Progress, stage: str
 ) -> Choice:
     progress(stage, 0, budget.trials)
-    require_latency(free := base.run(base.config, folders.unmitigated))
+    require_latency(free := base.run(base.config, folders.unmitigated, accounting=Detail.CAUSES))
     victims_interfere = False
     if len(free.victims) > 1:
         together = folders.status([point_of(free, TOGETHER)])
         victims_interfere = not (
             together and together.has_margin and base.solo.experiment.stressors
         )
-    tuning = _Tuning(base, folders, MitigationSpace(base, victims_interfere))
+    tuning = _Tuning(base, folders, MitigationSpace(base, victims_interfere, cases_of(free)[:1]))
     journal, ranked = optimise(tuning, folders.raw, budget, base.choices.seed, progress, stage)
     progress("Checking the settings on fresh runs", 0, 1)
     journal.choice = tuning.choose(ranked)
