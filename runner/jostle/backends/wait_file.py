@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from jostle.backends.accounting import Detail, WaitsByVictim, core_of, streams_of
-from jostle.backends.wait_sites import Sites
+from jostle.backends.wait_sites import Site, Sites
 from jostle.build.firmware import Firmware
 from jostle.model.jobs import Job
 from jostle.model.point import Point
@@ -14,9 +14,9 @@ from jostle_analysis.readers import waits as numbers
 from jostle_analysis.readers.waits import RESOURCES, STREAM, Records
 from jostle_analysis.results.blame import stored
 from jostle_analysis.results.blame.samples import CAUSE, CODE, DATA, BootWaits, Totals, totals_by
-from jostle_analysis.results.blame.shares import summed
+from jostle_analysis.results.blame.shares import Cause, cause_of, evictors_among, summed
 
-_MOST_STALLS = 20_000
+_MOST_STALLS = 50_000
 _MOST_SITES = 500
 _NOT_JOBS = {
     numbers.HYPERVISOR: stored.HYPERVISOR,
@@ -44,7 +44,7 @@ def wait_file(
 
 def _culprits(point: Point, victim: Job) -> dict[int, str]:
     """The name of each master's job. A core's traffic is that of the job which keeps it busy."""
-    names = {}
+    names: dict[int, str] = {}
     for job in sorted(
         point.jobs, key=lambda job: (not job.instance.is_offloaded, not job.is_hosted)
     ):
@@ -69,7 +69,8 @@ class _Victim:
         boot = self._boots[repeat]
         duration = float(boot.latencies.max())
         worst = self._profile({each: totals_by(boot.worst, each) for each in totals}, duration, 1)
-        stalls = self._stalls(boot.worst) if detail is Detail.SITES else []
+        shown = boot.worst if detail is Detail.SITES else boot.worst[:0]
+        stalls, omitted = self._stalls(shown, evictors_among(worst.waits))
         return stored.VictimWaits(
             mean=mean,
             worst=stored.WorstSample(
@@ -78,7 +79,7 @@ class _Victim:
                 number=int(boot.latencies.argmax()),
                 duration_ps=round(duration),
                 stalls=stalls,
-                omitted_stalls=len(boot.worst) - len(stalls),
+                omitted_stalls=omitted,
             ),
         )
 
@@ -87,8 +88,7 @@ class _Victim:
     ) -> stored.Profile:
         in_ns = 1 / (1000 * samples * self._boots[0].operations)
         code, data = totals.get(CODE, {}), totals.get(DATA, {})
-        frames = self._sites.code(code) if code else {}
-        buffers = self._sites.buffers(data) if data else {}
+        frames, buffers = self._sites.code(code), self._sites.buffers(data)
         by_frame = summed((frames[site], time) for site, time in code.items() if any(frames[site]))
         by_buffer = summed((buffers[site], time) for site, time in data.items() if site[-1])
         return stored.Profile(
@@ -111,21 +111,32 @@ class _Victim:
             ns=nanoseconds,
         )
 
-    def _stalls(self, waits: Records) -> list[stored.Stall]:
+    def _stalls(self, waits: Records, evictors: set[Cause]) -> tuple[list[stored.Stall], int]:
+        """The longest stalls, and how many others there are. The parts of one that are charged to
+        the same cause are joined."""
         waits = waits[waits["amount"] > 0]
-        kept = waits[np.sort(np.argsort(-waits["amount"], kind="stable")[:_MOST_STALLS])]
-        causes, code, data = (kept[list(fields)].tolist() for fields in (CAUSE, CODE, DATA))
-        frames, buffers = self._sites.code(set(code)), self._sites.buffers(set(data))
-        times = kept[["time", "amount"]].tolist()
-        return [
+        causes, code, data = (waits[list(fields)].tolist() for fields in (CAUSE, CODE, DATA))
+        charged = {each: cause_of(self._wait(each, 0), evictors) for each in set(causes)}
+        joined: list[tuple[int, int, Cause, Site, Site]] = []
+        for (end, time), raw, site, address in zip(
+            waits[["time", "amount"]].tolist(), causes, code, data, strict=True
+        ):
+            start = end - time
+            if joined and joined[-1][1:4] == (start, charged[raw], site):
+                start = joined.pop()[0]
+            joined.append((start, end, charged[raw], site, address))
+        kept = sorted(sorted(joined, key=lambda each: each[0] - each[1])[:_MOST_STALLS])
+        frames = self._sites.code({each[3] for each in kept})
+        buffers = self._sites.buffers({each[4] for each in kept})
+        stalls = [
             stored.Stall(
-                start_ps=end - amount,
-                ps=amount,
+                start_ps=start,
+                end_ps=end,
                 is_dma=bool(site[0] & STREAM),
-                wait=self._wait(cause, amount / 1000),
-                function=frames[site].function,
-                line=frames[site].line,
+                **cause._asdict(),
+                **frames[site]._asdict(),
                 buffer=buffers[address] if address[-1] else "",
             )
-            for (end, amount), cause, site, address in zip(times, causes, code, data, strict=True)
+            for start, end, cause, site, address in kept
         ]
+        return stalls, len(joined) - len(kept)

@@ -41,6 +41,8 @@ class Sites:
         return {site: frame(*site) for site in sites}
 
     def buffers(self, sites: Collection[Site]) -> dict[Site, str]:
+        if not sites:
+            return {}
         masters, levels, addresses = np.array(list(sites), np.uint64).reshape(-1, 3).T
         is_dma, names = masters & STREAM != 0, np.full(len(sites), _ELSEWHERE, object)
         virtual = np.where(is_dma, 0, addresses)

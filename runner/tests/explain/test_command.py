@@ -77,7 +77,8 @@ def test_a_system_is_explained_down_to_the_line_and_the_variable(jostle, tmp_pat
         found["solo_ns"] + found["worst"]["added_ns"], abs=1
     )
     assert 1000 * sum(each["dur"] for each in stalls) > 0.85 * found["worst"]["added_ns"]
-    assert all(a["ts"] + a["dur"] <= b["ts"] + 1e-6 for a, b in pairwise(stalls))
+    for a, b in pairwise(sorted(stalls, key=lambda each: each["tid"])):
+        assert a["tid"] != b["tid"] or a["ts"] + a["dur"] <= b["ts"] + 1e-6
     assert stalls[-1]["ts"] + stalls[-1]["dur"] <= whole["dur"] + 1e-6
 
 
@@ -120,8 +121,8 @@ def test_noise_is_blamed_on_nobody(jostle, tmp_path):
 
 
 def test_a_victim_that_does_not_finish_fails_the_command(jostle):
-    keys = {"timeout": "400us", "victim.samples": 1024}
-    error = jostle("explain", EXPERIMENTS / "tbu.toml", "--out=out", set=keys, status=1)
+    keys = {"timeout": "4ms"}
+    error = jostle("explain", EXPERIMENTS / "throttling.toml", "--out=out", set=keys, status=1)
     assert "does not finish" in error
 
 

@@ -1,4 +1,4 @@
-"""The blame is true: it explains the added time, spares a bystander, and is what removal gives back."""
+"""The blame is true: it explains the added time, spares a bystander, and agrees with removal."""
 
 import pytest
 
@@ -25,11 +25,11 @@ CHANNELS = {
     "hypervisor": "LLC space",
 }
 
-# The keys that take a resource out of the way.
+# The keys that take a resource out of the way. For the engine, the stressor gets one of its own.
 IDEAL = {
-    "llc-space": "colours={victim='lower',stressors='upper'}",
+    "llc-space": "colours={victim='lower-half',stressors='upper-half'}",
     "llc-bank": "board.cache.l2_bank_time=1ps",
-    "interconnect": "stressors.hog.master=fpd-dma",
+    "interconnect": "stressors.hog.master=fpd-dma board.masters.fpd-dma.width=4B",
     "tbu": "board.smmu.micro_tlb_entries=256",
     "tcu": "board.smmu.macro_tlb_entries=16384",
     "throttling": "memguard.cores.0.budget=100000",
@@ -64,7 +64,7 @@ def test_removing_the_blamed_stressor_gives_back_what_was_charged(case_of, name)
 @pytest.mark.parametrize(("resource", "ideal"), IDEAL.items())
 def test_making_the_blamed_resource_ideal_gives_back_what_was_charged(case_of, resource, ideal):
     case = case_of(resource)
-    given_back = 1 - case_of(resource, ideal).added / case.added
+    given_back = 1 - case_of(resource, *ideal.split()).added / case.added
     assert given_back == pytest.approx(share_of(case, resource=resource), abs=0.15)
 
 

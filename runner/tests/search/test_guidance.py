@@ -25,7 +25,7 @@ def space():
 
 
 def scored(mix):
-    """A board on which each kind has a channel of its own, and no start has the worst parameters."""
+    """Each kind has a channel of its own, and no start has the worst parameters."""
     blame = {}
     for slot, keys in mix.items():
         if keys["kind"] == "ustress":

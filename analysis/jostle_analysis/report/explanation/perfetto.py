@@ -3,7 +3,6 @@
 import json
 from typing import Any
 
-from jostle_analysis.results.blame.shares import cause_of, evictors_among
 from jostle_analysis.results.blame.stored import WorstSample
 
 _PROCESS = 1
@@ -15,26 +14,15 @@ def trace_of(sample: WorstSample, title: str, label: str) -> str:
     about = {"label": label, "repeat": sample.repeat, "sample": sample.number}
     about["stalls left out"] = sample.omitted_stalls
     events = [_slice(title, 1, 0, sample.duration_ps, about)]
-    evictors = evictors_among(sample.waits)
     has_both = len({stall.is_dma for stall in sample.stalls}) > 1
     for stall in sample.stalls:
-        culprit, resource = cause_of(stall.wait, evictors)
         # A core's stalls may overlap those of its DMA channel, and a track's slices may not.
-        track = f"behind {culprit}" + (", in the DMA channel" if has_both and stall.is_dma else "")
-        details = {
-            "function": stall.function,
-            "line": stall.line,
-            "buffer": stall.buffer,
-            "waited at": stall.wait.resource,
-            "waited behind": stall.wait.culprit,
-            "evicted by": stall.wait.evictor,
-        }
-        start, end = max(stall.start_ps, 0), stall.start_ps + stall.ps
-        if end // 1000 > start // 1000:
+        track = f"behind {stall.culprit}" + ", in the DMA channel" * (has_both and stall.is_dma)
+        details = {"function": stall.function, "line": stall.line, "buffer": stall.buffer}
+        if stall.end_ps // 1000 > (start := max(stall.start_ps, 0)) // 1000:
             number = tracks.setdefault(track, len(tracks) + 1)
-            events.append(
-                _slice(resource, number, start, end, {k: v for k, v in details.items() if v})
-            )
+            known = {name: value for name, value in details.items() if value}
+            events.append(_slice(stall.resource, number, start, stall.end_ps, known))
     names = [_name("process_name", 0, f"{title} ({label})")]
     names += [_name("thread_name", number, name) for name, number in tracks.items()]
     return json.dumps({"displayTimeUnit": "ns", "traceEvents": names + events}) + "\n"

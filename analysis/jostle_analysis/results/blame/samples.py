@@ -66,7 +66,7 @@ def waits_in_samples(
     calls = records[(records["kind"] == CALL) & (records["master"] == victim.core)]
     is_sample = calls["pc"] == victim.sample_probe
     if np.array_equal(calls["address"][is_sample], series):
-        latencies = series * (1e12 / timer_hertz)
+        latencies = series.astype(np.float64) * (1e12 / timer_hertz)
         ends = calls["time"][is_sample]
         waits, numbers = _timed_by_core(own, ends, latencies)
     elif (marks := _marks_of(own, series)) is not None:
@@ -77,10 +77,10 @@ def waits_in_samples(
     longest = int(series.argmax())
     worst = waits[numbers == longest]
     worst["time"] -= ends[longest] - int(latencies[longest])
-    groups = (CAUSE, CODE, DATA) if with_sites else (CAUSE,)
+    groups: list[tuple[str, ...]] = [CAUSE, CODE, DATA] if with_sites else [CAUSE]
     totals = {fields: totals_by(waits, fields) for fields in groups}
     operations = dump.values.get("sample_operations") or 1
-    return BootWaits(latencies, operations, dict(totals), worst, calls[~is_sample])
+    return BootWaits(latencies, operations, totals, worst, calls[~is_sample])
 
 
 def _timed_by_core(

@@ -60,9 +60,10 @@ class Profile(Stored):
 
 class Stall(Stored):
     start_ps: int
-    ps: int
+    end_ps: int
     is_dma: bool
-    wait: Wait
+    culprit: str
+    resource: Resource
     function: str
     line: str
     buffer: str

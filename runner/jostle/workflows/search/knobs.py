@@ -13,6 +13,7 @@ from jostle_analysis.results.blame.cases import UNKNOWN
 from jostle_analysis.results.blame.shares import Cause
 
 _MOST_ALONE = 3
+_NEARLY_AS_MUCH = 0.8
 _WORTH_TRYING = 0.1  # of the added time
 
 
@@ -51,6 +52,9 @@ def knobs_against(
         return sum(shares[cause] for cause in sorted(aims[knob.name] - covered))
 
     ranked = sorted((k for k in knobs if reach(k) >= _WORTH_TRYING), key=reach, reverse=True)
+    # Of those that aim at nearly as much, the narrowest holds the others back least.
+    leaders = sum(reach(knob) >= _NEARLY_AS_MUCH * reach(ranked[0]) for knob in ranked)
+    ranked[:leaders] = sorted(ranked[:leaders], key=lambda knob: len(aims[knob.name]))
     together: list[Knob] = []
     covered = frozenset[Cause]()
     for knob in ranked:

@@ -36,15 +36,19 @@ class Move:
             if slot in tables and tables[slot]["kind"] == keys["kind"]:
                 tables[slot] = tables[slot] | keys
         members = [
-            (slot, space.candidate_in(slot, keys), {k: v for k, v in keys.items() if k != "cores"})
+            (slot, space.candidate_in(slot, tables[slot]), _without_cores(tables[slot]))
             for slot in space.slots
-            if (keys := tables.get(slot))
+            if slot in tables
         ]
         return with_cores(members, space.cores, lambda _: len(space.cores))
 
 
+def _without_cores(keys: Table) -> Table:
+    return {key: value for key, value in keys.items() if key != "cores"}
+
+
 def placing(slot: str, keys: Table, promise: float) -> Move:
-    own = {key: value for key, value in keys.items() if key != "cores"}
+    own = _without_cores(keys)
     return Move(f"{slot} gets {own}", promise, {slot: own})
 
 
