@@ -20,10 +20,15 @@ def number(value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}"
 
 
+def time_unit(nanoseconds: float) -> tuple[float, str]:
+    """The unit that suits a time: its size in nanoseconds, and its name."""
+    units = (1e9, "s"), (1e6, "ms"), (1e3, "us")
+    return next((each for each in units if abs(nanoseconds) >= each[0]), (1, "ns"))
+
+
 def time_in_words(nanoseconds: float) -> str:
     """The time to four significant digits, in the unit that suits it."""
-    units = (1e9, "s"), (1e6, "ms"), (1e3, "us")
-    size, unit = next((each for each in units if abs(nanoseconds) >= each[0]), (1, "ns"))
+    size, unit = time_unit(nanoseconds)
     return f"{nanoseconds / size:.4g} {unit}"
 
 

@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 
 from jostle_analysis.plotting.files import Drawing
 from jostle_analysis.plotting.panels import batches
+from jostle_analysis.plotting.published import Published, mark
 from jostle_analysis.plotting.style import NEAR_BLACK, add_legend, new_figure, series_style
 from jostle_analysis.results.result import ExperimentResult, Point
 from jostle_analysis.results.terms import SOLO
@@ -22,21 +23,27 @@ _SERIES = {
 
 
 def allocation_drawings(
-    result: ExperimentResult, depths: Mapping[int, int | None]
+    result: ExperimentResult, depths: Mapping[int, int | None], published: Sequence[Published] = ()
 ) -> list[Drawing]:
-    """A panel for each point. `depths` has the TLB's depth by the point's number."""
+    """A panel for each point. `depths` has the TLB's depth by the point's number, and
+    `published` has a paper's."""
     per_figure = batches(result.having("read_allocations"), 3 * _COLUMNS)
-    return [partial(_draw_figure, result, points, depths) for points in per_figure]
+    return [partial(_draw_figure, result, points, depths, published) for points in per_figure]
 
 
 def _draw_figure(
-    result: ExperimentResult, points: Sequence[Point], depths: Mapping[int, int | None]
+    result: ExperimentResult,
+    points: Sequence[Point],
+    depths: Mapping[int, int | None],
+    published: Sequence[Published],
 ) -> Figure:
     rows = -(-len(points) // _COLUMNS)
     figure = new_figure(0.6 + 2.1 * rows, result.label)
     for index, point in enumerate(points, start=1):
         panel = figure.add_subplot(rows, min(len(points), _COLUMNS), index)
         _draw_point(panel, point, depths.get(point.number), iommu_names(result))
+        for each in published:
+            mark(panel, each.value, 0, each)
     add_legend(figure, figure.axes)
     return figure
 

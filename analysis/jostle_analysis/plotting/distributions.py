@@ -1,6 +1,6 @@
 """The whole distribution of a latency, scenario beside scenario."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 import numpy as np
@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from jostle_analysis.base.wording import number
 from jostle_analysis.plotting.files import Drawing
 from jostle_analysis.plotting.panels import Group, batches, grouped
+from jostle_analysis.plotting.published import Published, mark
 from jostle_analysis.plotting.style import (
     NEAR_BLACK,
     PAGE_WIDTH,
@@ -26,16 +27,21 @@ _MOST_ROWS = 4
 _MOST_BARS = 60
 _MOST_WIDE_LABELS = 12  # across a page
 _LONGEST_BAR = 0.55  # of the space between two scenarios
+_BESIDE = 0.2
 _HEADROOM = 1.22  # for the label above the longest sample
 
 
-def distribution_drawings(result: ExperimentResult) -> list[Drawing]:
+Marks = Mapping[tuple[int, str], Sequence[Published]]
+"""Published values, by the point's number and the statistic: `mean` or `max`."""
+
+
+def distribution_drawings(result: ExperimentResult, marks: Marks | None = None) -> list[Drawing]:
     """A column for each step of the sweep's last axis, and a row for each step of the others."""
     per_figure = batches(grouped(result.points, result.axes[:-1]), _MOST_ROWS)
-    return [partial(_draw_figure, result, rows) for rows in per_figure]
+    return [partial(_draw_figure, result, rows, marks or {}) for rows in per_figure]
 
 
-def _draw_figure(result: ExperimentResult, rows: Sequence[Group]) -> Figure:
+def _draw_figure(result: ExperimentResult, rows: Sequence[Group], marks: Marks) -> Figure:
     columns = [coordinates for coordinates, _ in grouped(result.points, result.axes[-1:])]
     longest = max(p.metrics["latency"].statistics.max for p in result.having("latency"))
     width = min(PAGE_WIDTH, 1.2 + 0.95 * len(columns) * max(len(result.scenarios), 3))
@@ -47,6 +53,10 @@ def _draw_figure(result: ExperimentResult, rows: Sequence[Group]) -> Figure:
             panel.set_title(coordinates_in_words(row | column), wrap=True)
             own = [point for point in points if point.axes == row | column]
             _draw_panel(panel, own, len(columns))
+            for position, point in enumerate(own):
+                for statistic, shift in ("mean", -_BESIDE), ("max", 0):
+                    for each in marks.get((point.number, statistic), ()):
+                        mark(panel, position + shift, each.value, each)
     add_legend(figure, figure.axes)
     return figure
 

@@ -26,7 +26,7 @@ class LazyFigure:
     draw: Drawing
     caption: str = ""
     name: str = ""
-    """The stem of its files. A study of an experiment leaves it for the report to choose."""
+    """The stem of its files. The report puts an experiment's name before that of its figures."""
 
 
 def render_figure(figure: LazyFigure, folder: Path) -> bytes:

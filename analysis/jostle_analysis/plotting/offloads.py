@@ -1,6 +1,6 @@
 """Offloaded kernels: the phases of a run, the cluster's time, and the IOMMU's walks."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -11,11 +11,12 @@ from matplotlib.ticker import LogLocator, NullFormatter
 
 from jostle_analysis.plotting.files import Drawing
 from jostle_analysis.plotting.panels import Group, batches, by_variant, grouped, label_steps
+from jostle_analysis.plotting.published import Published, mark
 from jostle_analysis.plotting.style import (
     LIGHT_GREY,
     NEAR_BLACK,
     add_legend,
-    new_figure,
+    panel_grid,
     series_style,
 )
 from jostle_analysis.results.metrics.offloads import PHASES
@@ -39,17 +40,10 @@ def _new_grid(
     result: ExperimentResult, groups: Sequence[Group], columns: int, share_y: bool = True
 ) -> tuple[Figure, list[tuple[Axes, list[Point]]]]:
     """A figure with a titled panel for each group, for the caller to draw in."""
-    across = min(columns, len(groups))
-    down = -(-len(groups) // across)
-    figure = new_figure(0.6 + 2.2 * down, result.label)
-    grid = figure.subplots(down, across, sharey=share_y, squeeze=False)
-    for spare in grid.flat[len(groups) :]:
-        spare.remove()
-    panels = []
-    for panel, (coordinates, points) in zip(grid.flat, groups, strict=False):
+    figure, panels = panel_grid(len(groups), columns, 2.2, result.label, share_y=share_y)
+    for panel, (coordinates, _) in zip(panels, groups, strict=True):
         panel.set_title(coordinates_in_words(coordinates))
-        panels.append((panel, points))
-    return figure, panels
+    return figure, [(panel, points) for panel, (_, points) in zip(panels, groups, strict=True)]
 
 
 def _last_axis(result: ExperimentResult) -> str | None:
@@ -67,12 +61,19 @@ def _label_x(panel: Axes, axis: str | None, steps: Sequence[Any]) -> None:
         label_steps(panel, axis, steps)
 
 
-def phase_drawings(result: ExperimentResult, groups: Sequence[Group]) -> list[Drawing]:
+def phase_drawings(
+    result: ExperimentResult,
+    groups: Sequence[Group],
+    marks: Mapping[int, Sequence[Published]] | None = None,
+) -> list[Drawing]:
+    """`marks` has published heights of the bars, in cycles, by the point's number."""
     per_figure = batches(groups, _MOST_ROWS * _COLUMNS)
-    return [partial(_draw_phases, result, batch) for batch in per_figure]
+    return [partial(_draw_phases, result, batch, marks or {}) for batch in per_figure]
 
 
-def _draw_phases(result: ExperimentResult, groups: Sequence[Group]) -> Figure:
+def _draw_phases(
+    result: ExperimentResult, groups: Sequence[Group], marks: Mapping[int, Sequence[Published]]
+) -> Figure:
     figure, panels = _new_grid(result, groups, _COLUMNS, share_y=False)
     for panel, points in panels:
         names, bottom = [variant_in_words(point) for point in points], np.zeros(len(points))
@@ -90,6 +91,9 @@ def _draw_phases(result: ExperimentResult, groups: Sequence[Group]) -> Figure:
                 lw=0.4,
             )
             bottom = bottom + heights
+        for position, point in enumerate(points):
+            for each in marks.get(point.number, ()):
+                mark(panel, position, each.value / _MILLION, each)
         panel.set(ylabel="Million host cycles", ylim=(0, 1.05 * bottom.max()))
     add_legend(figure, figure.axes)
     return figure

@@ -6,14 +6,14 @@ from typing import Any, TypeVar
 from matplotlib.axes import Axes
 
 from jostle_analysis.base.wording import value_in_words
+from jostle_analysis.plotting.scales import axis_label
 from jostle_analysis.results.result import ExperimentResult, Point
 from jostle_analysis.results.terms import CASE, Table
-from jostle_analysis.results.wording import key_in_words, variant_in_words
+from jostle_analysis.results.wording import variant_in_words
 
 MOST_FIGURES = 12  # of one kind, for one experiment; summary.csv has every point
 
 _MOST_TICKS, _MOST_WIDE_TICKS = 12, 6
-_AXIS_LABELS = {"victim.kind": "Victim", "memory.delay": "DRAM delay (cycles)"}
 Item = TypeVar("Item")
 Group = tuple[Table, list[Point]]
 """Some coordinates, and the points that have them."""
@@ -54,5 +54,4 @@ def label_steps(panel: Axes, axis: str, steps: Sequence[Any]) -> None:
     if len(labels) > _MOST_WIDE_TICKS:
         labels = [label.replace(" ", "\n", 1) for label in labels]
     panel.set_xticks(shown, labels)
-    name = key_in_words(axis)
-    panel.set_xlabel(_AXIS_LABELS.get(axis, name[0].upper() + name[1:]))
+    panel.set_xlabel(axis_label(axis))

@@ -6,8 +6,8 @@ from matplotlib.figure import Figure
 
 from jostle_analysis.plotting.style import add_legend, new_figure, series_style
 
-_LABELS = {"time": "Longer by (%)", "rate": "Slower by (%)", "cpu": "More CPU time (%)"}
-_TITLES = {"iompu": "IOMPU", "software": "Software"}
+COST_LABELS = {"time": "Longer by (%)", "rate": "Slower by (%)", "cpu": "More CPU time (%)"}
+SEPARATIONS = {"iompu": "IOMPU", "software": "Software"}
 
 
 class Excess(NamedTuple):
@@ -45,7 +45,9 @@ def draw_costs(costs: Costs, kind: str, label: str) -> Figure:
         style.plot(panel, packets, values, operation + where)
         panel.errorbar(packets, values, margins, fmt="none", ecolor=style.colour, elinewidth=0.6)
     for panel, separation in zip(panels, separations, strict=True):
-        panel.set(title=_TITLES[separation], xlabel="Packets of 128 B", ylabel=_LABELS[kind])
+        panel.set(
+            title=SEPARATIONS[separation], xlabel="Packets of 128 B", ylabel=COST_LABELS[kind]
+        )
         panel.set_xscale("log", base=2)
         panel.xaxis.set_major_formatter("{x:.0f}")
         bottom, top = panel.get_ylim()

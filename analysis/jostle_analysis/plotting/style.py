@@ -15,6 +15,8 @@ from numpy.typing import ArrayLike
 PAGE_WIDTH = 7.0  # inches: both columns of an IEEE page
 NEAR_BLACK = "#1a1a1a"
 LIGHT_GREY = "#d9d9d9"
+DARK_RED = "#7f1d1d"
+DEADLINE_LINE: dict[str, Any] = {"color": NEAR_BLACK, "linewidth": 1.3, "zorder": 1.5}
 _MOST_MARKERS = 12
 _USERS_UNDERSCORE_LABEL = re.compile(r"_(?!(child|container)\d+$|nolegend_$)")
 
@@ -49,19 +51,16 @@ class SeriesStyle:
         panel.plot(x, y, style, color=self.colour, mfc="none", markevery=every, label=label)
 
 
-_SERIES_STYLES = (
-    SeriesStyle("#a6a6a6", "o", "-"),
-    SeriesStyle("#1f77b4", "s", "--"),
-    SeriesStyle("#7f1d1d", "^", ":"),
-    SeriesStyle("#e69f00", "D", "-."),
-    SeriesStyle("#00583f", "v", "-"),
-    SeriesStyle("#7b3294", "x", "--"),
-)
+# Okabe and Ito's colours for colour-blind readers, less their green, and with a darker red so that
+# neighbours differ in grey print too. The three lists repeat at different lengths.
+_COLOURS = "#999999", "#0072b2", DARK_RED, "#e69f00", "#56b4e9", "#cc79a7"
+_MARKERS = "os^Dv<>"
+_DASHES = "-", "--", ":", "-."
 
 
 def series_style(index: int) -> SeriesStyle:
     """The style of a figure's series of that index. The first is grey, for the control."""
-    return _SERIES_STYLES[index % len(_SERIES_STYLES)]
+    return SeriesStyle(*(each[index % len(each)] for each in (_COLOURS, _MARKERS, _DASHES)))
 
 
 def new_figure(height: float, label: str | None = None, width: float = PAGE_WIDTH) -> Figure:
@@ -70,6 +69,21 @@ def new_figure(height: float, label: str | None = None, width: float = PAGE_WIDT
     if label:
         figure.suptitle(label, x=0.995, ha="right", fontsize=7, style="italic", color="#555555")
     return figure
+
+
+def panel_grid(
+    count: int, columns: int, height: float, label: str, share_x: bool = False, share_y: bool = True
+) -> tuple[Figure, list[Axes]]:
+    """A figure with that many panels, each `height` inches high, in rows of up to `columns`."""
+    across = min(columns, count)
+    down = -(-count // across)
+    figure = new_figure(0.6 + height * down, label)
+    panels = list(figure.subplots(down, across, sharex=share_x, sharey=share_y, squeeze=False).flat)
+    for spare in panels[count:]:
+        spare.remove()
+    for panel in panels[:count]:
+        panel.tick_params(labelbottom=True)
+    return figure, panels[:count]
 
 
 def add_legend(figure: Figure, panels: Sequence[Axes], columns: int = 5) -> None:
@@ -86,6 +100,9 @@ def add_legend(figure: Figure, panels: Sequence[Axes], columns: int = 5) -> None
         for each in drawn
         if _USERS_UNDERSCORE_LABEL.match(str(each.get_label()))
     }
+    if not entries:
+        return
+    entries = dict(sorted(entries.items(), key=lambda each: each[0].startswith("published")))
     rows = math.ceil(len(entries) / columns)
-    columns = math.ceil(len(entries) / max(rows, 1))  # so that the rows are about equally full
+    columns = math.ceil(len(entries) / rows)  # so that the rows are about equally full
     figure.legend(entries.values(), entries, loc="outside lower center", ncols=columns)

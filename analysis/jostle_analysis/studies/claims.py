@@ -42,6 +42,7 @@ class Verdict:
     note: str
     is_weak: bool
     test: str = "near"
+    topic: str = ""
 
     @property
     def category(self) -> str:
@@ -78,14 +79,19 @@ def judge(
 
 def tally(verdicts: Sequence[Verdict]) -> list[str]:
     """How many claims held. Each category has its own sentence, as they differ in weight."""
-    sentences = []
-    for category, heading in CATEGORIES.items():
-        if outcomes := [verdict.holds for verdict in verdicts if verdict.category == category]:
-            counts = [f"{outcomes.count('yes')} of {len(outcomes)} held"]
-            for outcome, words in ("no", "missed"), ("not-run", "did not run"):
-                counts += [f"{outcomes.count(outcome)} {words}"] if outcome in outcomes else []
-            sentences.append(f"{heading}: {', '.join(counts)}.")
-    return sentences
+    return [
+        f"{heading}: {held_in_words(own)}."
+        for category, heading in CATEGORIES.items()
+        if (own := [verdict for verdict in verdicts if verdict.category == category])
+    ]
+
+
+def held_in_words(verdicts: Sequence[Verdict]) -> str:
+    """The one wording of a count, as in `4 of 5 held, 26 not run`. It is of those that ran."""
+    outcomes = [verdict.holds for verdict in verdicts]
+    held, not_run = outcomes.count("yes"), outcomes.count("not-run")
+    counts = [f"{held} of {len(outcomes) - not_run} held"] * (len(outcomes) > not_run)
+    return ", ".join(counts + [f"{not_run} not run"] * bool(not_run))
 
 
 def _not_run(paper: str, claim: Claim, reason: str) -> Verdict:
@@ -99,6 +105,7 @@ def _not_run(paper: str, claim: Claim, reason: str) -> Verdict:
         " ".join(filter(None, [f"Not run: {reason}.", _source_of(claim)])),
         bool(claim.weak),
         claim.test,
+        claim.topic,
     )
 
 
@@ -143,6 +150,7 @@ def _judge_one(
         " ".join(filter(None, [*notes, _source_of(claim)])),
         bool(claim.weak),
         claim.test,
+        claim.topic,
     )
 
 
@@ -189,16 +197,19 @@ class _Evaluator:
         return _Namespace(metrics, f"point {point.number} has no")
 
 
-def selected_point(result: Result, wanted: Selector) -> Point:
+def matching_points(result: Result, wanted: Selector) -> list[Point]:
     experiment = result.experiments.get(wanted.experiment)
-    matches = [
+    return [
         point
         for point in (experiment.points if experiment else [])
         if experiment
         and point.scenario == wanted.scenario
         and all(experiment.setting(point, key) == to for key, to in wanted.where.items())
     ]
-    if len(matches) != 1:
+
+
+def selected_point(result: Result, wanted: Selector) -> Point:
+    if len(matches := matching_points(result, wanted)) != 1:
         where = coordinates_in_words({"scenario": wanted.scenario} | wanted.where)
         raise _NotRunError(f"{wanted.experiment} has {len(matches)} points with {where}")
     return matches[0]

@@ -33,8 +33,8 @@ class Conclusions:
     """Only searches and gangs have these. An experiment's numbers are all in summary.csv."""
 
 
-def captioned(caption: str, drawings: Iterable[Drawing]) -> list[LazyFigure]:
-    return [LazyFigure(drawing, caption) for drawing in drawings]
+def captioned(caption: str, drawings: Iterable[Drawing], name: str = "") -> list[LazyFigure]:
+    return [LazyFigure(drawing, caption, name) for drawing in drawings]
 
 
 def columns_of(rows: Iterable[Row]) -> list[str]:

@@ -14,6 +14,7 @@ from jostle_analysis.studies.catalogue import board_study_names, computed_study_
 from jostle_analysis.studies.checks import deadlines, missing, mitigations, timeouts
 from jostle_analysis.studies.checks.caveats import caveats
 from jostle_analysis.studies.conclusions import Conclusions
+from jostle_analysis.studies.victim_figures import timeline_figures
 
 
 def conclude(result: ExperimentResult) -> Conclusions:
@@ -53,14 +54,18 @@ def conclude(result: ExperimentResult) -> Conclusions:
 
 def _of_system(result: ExperimentResult) -> Conclusions:
     """Those of each victim, under its name. A sentence that is the same for all stands once."""
-    parts = {name: conclude(view) for name, view in by_victim(result).items()}
-    whole = Conclusions()
+    views = by_victim(result)
+    parts = {name: conclude(view) for name, view in views.items()}
+    whole = Conclusions(figures=timeline_figures(views, result.label))
     for name, part in parts.items():
         for sentence in part.answer:
             named = re.sub(r"\b[Tt]he victim\b", name, sentence)
             is_common = named == sentence and all(sentence in p.answer for p in parts.values())
             whole.answer.append(named if is_common or name in named else f"{name}: {named}")
         whole.findings |= {f"{name}.{key}": value for key, value in part.findings.items()}
-        whole.figures += [replace(each, caption=f"{name}: {each.caption}") for each in part.figures]
+        whole.figures += [
+            replace(each, caption=f"{name}: {each.caption}", name=f"{name}-{each.name}".rstrip("-"))
+            for each in part.figures
+        ]
         whole.failure = whole.failure or part.failure
     return replace(whole, answer=list(dict.fromkeys(whole.answer)))

@@ -95,7 +95,7 @@ def test_a_users_ar_hud_gives_every_figure_and_settles_the_claims(jostle, tmp_pa
 
     jostle("gang", "ar-hud", "--out", "out/gangs/ar-hud", set=settings)
     figures = {path.stem for path in tmp_path.glob("out/gangs/ar-hud/figures/*.pdf")}
-    assert figures == {f"fig-{number}" for number in range(2, 7)}
+    assert {name.partition("-")[0] for name in figures} == {f"fig{n}" for n in range(2, 7)}
     assert (tmp_path / "registers").read_bytes()[0xE0:0xE4] == bytes(4)
 
     jostle("report", "out")

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from jostle_analysis.plotting.files import LazyFigure
 from jostle_analysis.report.deadlines import Deadlines
 from jostle_analysis.report.html import PAGE
 from jostle_analysis.report.model_error import model_error_findings
@@ -12,6 +13,8 @@ from jostle_analysis.results.terms import SOLO
 from jostle_analysis.studies.claims import Verdict, judge
 from jostle_analysis.studies.conclusions import Conclusions
 from jostle_analysis.studies.experiment import conclude
+from jostle_analysis.studies.papers.catalogue import paper_figures
+from jostle_analysis.studies.papers.figure import PaperFigure, Reproduction
 from jostle_analysis.studies.score import score
 
 
@@ -35,6 +38,8 @@ class RunAnalysis:
     deadlines: Deadlines
     scores: dict[str, Conclusions] = field(default_factory=dict)
     """The score against each collection of measurements, by its name."""
+    figures: dict[str, list[tuple[PaperFigure, LazyFigure]]] = field(default_factory=dict)
+    """Each paper's own figures, by its name."""
 
     def chapters(self) -> list[Chapter]:
         """A result that no paper names, such as an included experiment, goes in a last chapter.
@@ -91,7 +96,13 @@ def analyse(result: Result, gangs: dict[str, GangSummary]) -> RunAnalysis:
     }
     findings |= {name: each.findings for name, each in scores.items()}
     findings |= model_error_findings([result.manifest])
-    return RunAnalysis(result, conclusions, findings, claims, gangs, deadlines, scores)
+    figures = {
+        name: paper_figures(
+            name, Reproduction(result, paper, [v for v in claims if v.paper == name], findings)
+        )
+        for name, paper in result.manifest.papers.items()
+    }
+    return RunAnalysis(result, conclusions, findings, claims, gangs, deadlines, scores, figures)
 
 
 def _merge_findings(result: Result, conclusions: dict[str, Conclusions]) -> dict[str, Any]:

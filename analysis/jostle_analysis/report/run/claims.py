@@ -5,16 +5,12 @@ from collections.abc import Sequence
 from jostle_analysis.report.document import (
     Block,
     Details,
-    ItemList,
-    Link,
     Paragraph,
-    ReportSection,
     Span,
     Table,
     Text,
 )
-from jostle_analysis.report.run.analysis import RunAnalysis
-from jostle_analysis.studies.claims import CATEGORIES, Verdict, tally
+from jostle_analysis.studies.claims import Verdict
 
 HEADING = "Against the published values"
 
@@ -32,36 +28,19 @@ def paper_anchor(number: int) -> str:
     return f"paper-{number}"
 
 
-def claims_overview(analysis: RunAnalysis) -> ReportSection:
-    """A table with a row for each paper, and a column for each kind of claim."""
-    papers = analysis.result.manifest.papers
-    categories = [name for name in CATEGORIES if any(v.category == name for v in analysis.verdicts)]
-    rows: list[list[Text]] = [
-        [
-            Link(papers[chapter.paper].citation, f"#{paper_anchor(number)}"),
-            *(_held(chapter.verdicts, category) for category in categories),
-        ]
-        for number, chapter in enumerate(analysis.chapters(), start=1)
-        if chapter.paper
+def claim_details(verdicts: Sequence[Verdict], label: str) -> list[Block]:
+    """One paper's claims in folded tables, with the misses apart."""
+    titles = {
+        "no": "Claims that do not hold, with the likely causes",
+        "yes": "Claims that hold",
+        "not-run": "Claims that were not run",
+    }
+    about = Paragraph(Span(_ABOUT_ROLES, "quiet"))
+    return [
+        Details(f"{title} ({len(rows)})", [Table(_HEADER, rows, _RIGHT_ALIGNED), about])
+        for outcome, title in titles.items()
+        if (rows := [_row(each, label) for each in verdicts if each.holds == outcome])
     ]
-    header = ["Paper", *map(str.capitalize, categories)]
-    table = Table(header, rows, range(1, len(header)))
-    return ReportSection(HEADING, [table, Paragraph(Span(_ABOUT_ROLES, "quiet"))])
-
-
-def claim_blocks(verdicts: Sequence[Verdict], label: str, is_open: bool) -> list[Block]:
-    """One paper's tally, and a table of its claims."""
-    missed = {index for index, verdict in enumerate(verdicts) if verdict.holds == "no"}
-    table = Table(_HEADER, [_row(each, label) for each in verdicts], _RIGHT_ALIGNED, missed)
-    return [ItemList(tally(verdicts)), Details("Each claim", [table], is_open)]
-
-
-def _held(verdicts: Sequence[Verdict], category: str) -> Text:
-    outcomes = [verdict.holds for verdict in verdicts if verdict.category == category]
-    held = f"{outcomes.count('yes')} of {len(outcomes)} held" if outcomes else ""
-    if not_run := outcomes.count("not-run"):
-        return held, Span(f"{not_run} did not run", "quiet")
-    return held
 
 
 def _row(verdict: Verdict, label: str) -> list[Text]:

@@ -29,6 +29,8 @@ def provenance(result: Result) -> ReportSection:
     manifest = result.manifest
     ran_on = f"{manifest.on}, hypervisor {manifest.hypervisor}, seed {manifest.seed}"
     pairs: list[tuple[str, Text]] = [("Started", manifest.created), ("Ran on", ran_on)]
+    if manifest.command_line:
+        pairs.append(("Command", Span(manifest.command_line, "code")))
     for board in _boards(result):
         fitted = ", ".join(board["fitted"]) if result.label == SIMULATED else ""
         pairs.append(("Board", f"{board['name']} (fitted: {fitted})" if fitted else board["name"]))
@@ -40,6 +42,10 @@ def provenance(result: Result) -> ReportSection:
         pairs.append((image, ("SHA-256", Span(digest, "code"))))
     tools = (f"{tool} {version}" for tool, version in manifest.tools.items())
     pairs.append(("Tools", ", ".join(tools)))
+    if manifest.papers:  # their listings would be most of the page
+        note = "summary.csv has every point's numbers, and manifest.json every key."
+        folded = Details("Boards, images and tools", [Properties(pairs)])
+        return ReportSection("Provenance", [Paragraph(note), folded])
     listings = [
         Details(
             f"The experiment and the board of {name}",

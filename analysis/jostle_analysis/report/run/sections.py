@@ -1,9 +1,12 @@
 """A run as a document: the sections of its page, and its summary for the terminal."""
 
-from collections.abc import Iterator
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from urllib.parse import quote
 
+from jostle_analysis.plotting.files import LazyFigure
 from jostle_analysis.report.conclusions import pointer_to_page
 from jostle_analysis.report.document import (
     Alert,
@@ -13,6 +16,7 @@ from jostle_analysis.report.document import (
     Inline,
     ItemList,
     Link,
+    Paragraph,
     ReportSection,
     Span,
     Table,
@@ -22,7 +26,8 @@ from jostle_analysis.report.document import (
 from jostle_analysis.report.html import PAGE
 from jostle_analysis.report.model_error import model_error_line, model_error_sections
 from jostle_analysis.report.run.analysis import Chapter, RunAnalysis
-from jostle_analysis.report.run.claims import HEADING, claim_blocks, claims_overview, paper_anchor
+from jostle_analysis.report.run.claims import HEADING, claim_details, paper_anchor
+from jostle_analysis.report.run.overview import overview
 from jostle_analysis.report.run.provenance import origin_of_numbers, provenance
 from jostle_analysis.results.gangs.summaries import GANGS, GangSummary
 from jostle_analysis.results.result import ExperimentResult, Point, Result
@@ -41,13 +46,10 @@ def run_document(analysis: RunAnalysis) -> Document:
     if analysis.deadlines.verdicts:
         sections.append(analysis.deadlines.section())
     if analysis.verdicts:
-        sections.append(claims_overview(analysis))
+        sections.append(overview(analysis))
     if result.void_points():
         sections.append(_void_points(result))
-    sections += [
-        _chapter(analysis, chapter, number, is_only=len(chapters) == 1)
-        for number, chapter in enumerate(chapters, start=1)
-    ]
+    sections += [_chapter(analysis, each, number) for number, each in enumerate(chapters, start=1)]
     sections += model_error_sections([result.manifest])
     return Document(
         f"Reproduction of {', '.join(papers)}" if papers else first.title,
@@ -85,38 +87,51 @@ def _void_points(result: Result) -> ReportSection:
     return ReportSection(None, [Alert([void])])
 
 
-def _chapter(analysis: RunAnalysis, chapter: Chapter, number: int, is_only: bool) -> ReportSection:
-    papers = analysis.result.manifest.papers
-    blocks: list[Block] = []
-    if chapter.paper and (score := analysis.scores.get(chapter.paper)):
-        blocks += paragraphs(score.answer)
-        blocks += [replace(figure, name=chapter.paper) for figure in score.figures]
-    blocks += [_experiment(analysis, name) for name in chapter.experiments]
-    blocks += [_gang(name, analysis.gangs[name]) for name in chapter.gangs]
-    if chapter.verdicts:
-        claims = claim_blocks(chapter.verdicts, analysis.result.label, is_open=is_only)
-        blocks.append(ReportSection("Claims", claims, _numbered("claims", number)))
-    if chapter.paper:
-        return ReportSection(papers[chapter.paper].citation, blocks, paper_anchor(number))
-    return ReportSection("Further experiments" if papers else "Answer", blocks)
-
-
-def _numbered(name: str, number: int) -> str:
-    return f"{name}-{number}" if number > 1 else name
-
-
-def _experiment(analysis: RunAnalysis, name: str) -> ReportSection:
-    result, conclusions = analysis.result, analysis.conclusions[name]
-    experiment = result.experiments[name]
-    blocks = paragraphs(conclusions.answer) + [
-        replace(figure, name=_numbered(name, number))
-        for number, figure in enumerate(conclusions.figures, start=1)
+def _chapter(analysis: RunAnalysis, chapter: Chapter, number: int) -> ReportSection:
+    """A paper shows its counts and its own figures, and folds the rest away."""
+    papers, name = analysis.result.manifest.papers, chapter.paper
+    figures = analysis.figures.get(name or "", [])
+    replaced = {of.experiment for of, _ in figures}
+    answers: list[Block] = [_experiment(analysis, e, e in replaced) for e in chapter.experiments]
+    answers += [_gang(each, analysis.gangs[each]) for each in chapter.gangs]
+    if not name:
+        return ReportSection("Further experiments" if papers else "Answer", answers)
+    paper = papers[name]
+    blocks: list[Block] = [Paragraph(Span(paper.citation, "quiet"))] if paper.title else []
+    blocks.append(ItemList(tally(chapter.verdicts)))
+    blocks += [
+        Alert([Paragraph(f"{each}: {failure}.")])
+        for each in chapter.experiments
+        if (failure := analysis.conclusions[each].failure)
     ]
+    if score := analysis.scores.get(name):
+        blocks += paragraphs(score.answer) + [replace(each, name=name) for each in score.figures]
+    blocks += [figure for _, figure in figures]
+    blocks += claim_details(chapter.verdicts, analysis.result.label)
+    is_all = not (figures or score)
+    blocks.append(Details("What each experiment found", answers, is_open=is_all))
+    return ReportSection(paper.title or paper.citation, blocks, paper_anchor(number))
+
+
+def _named(experiment: str, figures: Sequence[LazyFigure]) -> Iterator[LazyFigure]:
+    """A figure's files have the experiment's name, then its own, and a number if those recur."""
+    uses: Counter[str] = Counter()
+    for figure in figures:
+        name = "-".join(filter(None, [experiment, re.sub(r"[^\w-]", "-", figure.name)[:40]]))
+        uses[name] += 1
+        yield replace(figure, name=f"{name}-{uses[name]}" if uses[name] > 1 else name)
+
+
+def _experiment(analysis: RunAnalysis, name: str, has_paper_figure: bool) -> ReportSection:
+    result, conclusions = analysis.result, analysis.conclusions[name]
+    experiment, papers = result.experiments[name], result.manifest.papers
+    blocks = paragraphs(conclusions.answer)
+    blocks += () if has_paper_figure else _named(name, conclusions.figures)
     for victim, view in by_victim(experiment).items():
-        if view.having("latency") and result.label != FUNCTIONAL:
+        if view.having("latency") and result.label != FUNCTIONAL and not papers:
             whose = f" of {victim}" * experiment.is_system
             blocks.append(Details(f"Latency{whose} at each point, in ns", [_latency_table(view)]))
-    if len(result.experiments) == 1 and not result.manifest.papers:
+    if len(result.experiments) == 1 and not papers:
         return ReportSection(None, blocks)  # the page has its title
     heading: tuple[Inline, ...] = experiment.title, Span(name, "code")
     if experiment.label != result.label:
@@ -133,7 +148,7 @@ def _gang(name: str, gang: GangSummary) -> ReportSection:
 
 def _latency_table(experiment: ExperimentResult) -> Table:
     names_boards = bool(experiment.boards)
-    header = ["Point", "Scenario", "Place in the sweep", *["Board"] * names_boards]
+    header = ["Point", "Scenario", "Setting", *["Board"] * names_boards]
     rows = [
         [str(point.number), point.scenario, coordinates_in_words(point.axes)]
         + [point.board or ""] * names_boards

@@ -24,6 +24,8 @@ class Selector(_Strict):
 
 class Claim(_Strict):
     claim: str
+    topic: str = ""
+    """A few words that it shares with like claims, for the report's first screen."""
     role: Literal["calibration", "prediction", "computed"] = "prediction"
     published: float
     unit: str
@@ -57,6 +59,8 @@ def _names_in(expression: str) -> set[str]:
 
 
 class Paper(_Strict):
+    title: str = ""
+    """A short name for its subject."""
     citation: str
     is_collection: bool = False
     """Whether it holds measurements from many sources, which score the virtual board. A collection
@@ -67,6 +71,8 @@ class Paper(_Strict):
     gangs: list[str] = []
     """Gang files that run on this machine, after the experiments."""
     points: dict[str, Selector]
+    plotted: dict[str, dict[str, float]] = {}
+    """Published values that a figure shows and no claim judges, by their point's name."""
     claims: list[Claim]
 
     @model_validator(mode="after")

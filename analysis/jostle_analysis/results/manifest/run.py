@@ -128,6 +128,8 @@ class RunManifest(Manifest):
     """A checksum of each of the user's own workloads."""
     programs: dict[str, dict[str, str]] = Field(default_factory=dict)
     """For each program among those, the SHA-256 of each of its files, by its path."""
+    command_line: str = ""
+    """The command that repeats the run among its kept sources. The earliest folders have none."""
     model_errors: dict[str, ModelError | None] | None = None
     """The known error of each channel that a simulated run used, or None for one that was never
     scored. The earliest folders have none."""

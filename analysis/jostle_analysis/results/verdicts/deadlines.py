@@ -1,6 +1,7 @@
 """Whether each victim was seen to keep its deadline, in every point of an experiment."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from jostle_analysis.results.result import ExperimentResult, Point
 from jostle_analysis.results.slack import SLACK, misses_of, shares_of
@@ -38,8 +39,18 @@ def judge_deadlines(result: ExperimentResult) -> list[DeadlineVerdict]:
     """A verdict for each victim that has a deadline."""
     if result.label == FUNCTIONAL:
         return []
-    verdicts = (_judge(name, view) for name, view in by_victim(result).items())
+    verdicts = (judge_victim(name, view) for name, view in by_victim(result).items())
     return [each for each in verdicts if each]
+
+
+def worst_verdict(verdicts: Sequence[DeadlineVerdict]) -> DeadlineVerdict:
+    """One victim's verdicts from several runs, as one. It holds only if all of them do."""
+    worst = max(verdicts, key=lambda each: _severity(each.worst) if each.worst else (-1, []))
+    return replace(
+        worst,
+        is_unfinished=any(each.is_unfinished for each in verdicts),
+        unknown=next(filter(None, (each.unknown for each in verdicts)), None),
+    )
 
 
 def where(point: Point) -> str:
@@ -54,7 +65,8 @@ def _planned(point: Point) -> float | None:
     return point.jobs[VICTIM].deadline_ns if VICTIM in point.jobs else None
 
 
-def _judge(name: str, view: ExperimentResult) -> DeadlineVerdict | None:
+def judge_victim(name: str, view: ExperimentResult) -> DeadlineVerdict | None:
+    """The verdict on one victim's view of an experiment, or None if it has no deadline."""
     timed = view.having(SLACK)
     points = [point for point in view.points if _planned(point) or SLACK in point.metrics]
     if not points:

@@ -27,11 +27,11 @@ _THREADS = {
     DNN: {"Solo": "dnn-alone", "+SLAM": "dnn", "+SLAM&DoS": "co-run"},
 }
 _TRAJECTORIES = {
-    "fig-3": (
+    "fig3-tracks": (
         "Fig. 3. The track beside the DNN, and beside the stressors too.",
         {"Solo": "solo", "+DNN": "dnn", "+DNN&DoS": "co-run"},
     ),
-    "fig-6": (
+    "fig6-tracks": (
         "Fig. 6. The track beside both, without RT-Gang++ and with it.",
         {"Solo": "solo", "Co-run": "co-run", "RT-Gang++": "rt-gang"},
     ),
@@ -70,12 +70,12 @@ def _add_tracks(conclusions: Conclusions, outputs: Outputs, label: str) -> None:
     if tracks := _tracks(outputs, {"Solo": "solo"} | {name: name for name in ATTACKS}):
         caption = "Fig. 2. The error of each pose beside each stressor; whiskers span them all."
         drawing = partial(draw_error_boxes, tracks, label)
-        conclusions.figures.append(LazyFigure(drawing, caption, "fig-2"))
+        conclusions.figures.append(LazyFigure(drawing, caption, "fig2-track-error"))
     for name, (caption, cases) in _TRAJECTORIES.items():
         if tracks := _tracks(outputs, cases):
             drawing = partial(draw_trajectories, tracks, label)
             conclusions.figures.append(LazyFigure(drawing, caption, name))
-    if tracks := _tracks(outputs, _TRAJECTORIES["fig-6"][1]):
+    if tracks := _tracks(outputs, _TRAJECTORIES["fig6-tracks"][1]):
         results = "; ".join(
             f"{title} {number(track.statistics['median'])} m, from {_frames(track):.0f}% of frames"
             for title, track in tracks.items()
@@ -111,12 +111,12 @@ def _add_times(conclusions: Conclusions, outputs: Outputs, threads: list[str], l
     if panels:
         caption = "Fig. 4. The execution times of each thread."
         drawing = partial(draw_execution_times, panels, label)
-        conclusions.figures.append(LazyFigure(drawing, caption, "fig-4"))
+        conclusions.figures.append(LazyFigure(drawing, caption, "fig4-execution-times"))
     levels = {level: _inference(outputs, f"gpu-{level}") for level in range(GPU_LEVELS)}
     if means := {level: mean for level, mean in levels.items() if mean is not None}:
         caption = "Fig. 5. The DNN alone, at each level of the GPU's throttle."
         drawing = partial(draw_gpu_levels, means, PERIOD_MS, label)
-        conclusions.figures.append(LazyFigure(drawing, caption, "fig-5"))
+        conclusions.figures.append(LazyFigure(drawing, caption, "fig5-gpu-throttle"))
     cases = "dnn-alone", "dnn", "co-run", "rt-gang", f"gpu-{GPU_LEVELS - 1}"
     conclusions.findings["inference_ms"] = {case: _inference(outputs, case) for case in cases}
 

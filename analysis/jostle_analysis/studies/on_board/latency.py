@@ -3,9 +3,6 @@
 import math
 
 from jostle_analysis.base.wording import number
-from jostle_analysis.plotting.curves import curve_drawings
-from jostle_analysis.plotting.distributions import MOST_COLUMNS, distribution_drawings
-from jostle_analysis.plotting.files import LazyFigure
 from jostle_analysis.results.result import ExperimentResult, Point
 from jostle_analysis.results.verdicts.doubts import FEWEST_SAMPLES, doubt_about
 from jostle_analysis.results.wording import (
@@ -15,8 +12,9 @@ from jostle_analysis.results.wording import (
     scenario_in_words,
     victim_in_words,
 )
-from jostle_analysis.studies.conclusions import Conclusions, captioned
+from jostle_analysis.studies.conclusions import Conclusions
 from jostle_analysis.studies.study import Study
+from jostle_analysis.studies.victim_figures import latency_figures
 
 _MOST_UNDETECTED_SLOWDOWN = 1.05  # the greatest slowdown that "does not slow" may leave open
 
@@ -27,7 +25,7 @@ def conclude(result: ExperimentResult) -> Conclusions:
         return Conclusions(["The victim reports no latency; summary.csv has what it does report."])
     contended = result.contended()
     if not contended:
-        return Conclusions([_without_stressors(result, timed)], {}, _figures(result))
+        return Conclusions([_without_stressors(result, timed)], {}, latency_figures(result))
 
     ranked = sorted(contended, key=lambda point: point.slowdown, reverse=True)
     answer = [
@@ -42,7 +40,7 @@ def conclude(result: ExperimentResult) -> Conclusions:
     }
     if worst.slowdown_interval:
         findings["effect_shown"] = any(_is_slowed(result, point) for point in ranked)
-    return Conclusions(answer, findings, _figures(result))
+    return Conclusions(answer, findings, latency_figures(result))
 
 
 def _without_stressors(result: ExperimentResult, points: list[Point]) -> str:
@@ -119,17 +117,6 @@ def _is_slowed(result: ExperimentResult, point: Point) -> bool:
 
 def _slowdown_in_words(point: Point) -> str:
     return f"{point.slowdown:.2f} times{interval_in_words(point)}{in_brackets(point.axes)}"
-
-
-def _figures(result: ExperimentResult) -> list[LazyFigure]:
-    if result.axes and len(result.steps(result.axes[-1])) > MOST_COLUMNS:
-        return captioned("The victim's mean latency.", curve_drawings(result, "latency"))
-    return captioned(
-        "The victim's latency. Bars show relative frequency, scaled to the commonest value; the "
-        "line runs from the shortest sample to the longest. Above it stand the mean and its "
-        "ratio to solo's.",
-        distribution_drawings(result),
-    )
 
 
 STUDY = Study(

@@ -21,7 +21,7 @@ def conclude(result: ExperimentResult) -> Conclusions:
     figures = captioned(
         "Where the host's time goes, from the first flush until it has the result.",
         phase_drawings(result, groups),
-    ) + captioned("The time to copy or to map the inputs.", sharing_drawings(result))
+    ) + captioned("The time to copy or to map the inputs.", sharing_drawings(result), "sharing")
     answer, fastest = [], {}
     for coordinates, points in groups:
         ranked = sorted(points, key=_cycles)

@@ -20,7 +20,7 @@ from jostle_analysis.schedulability.flows import (
 from jostle_analysis.studies.conclusions import Conclusions
 from jostle_analysis.studies.study import Study
 
-_STEPS = {
+STEPS = {
     "HC": "hypercall",
     "PT": "PCI transport",
     "PP": "parsing",
@@ -61,7 +61,7 @@ def conclude(result: ExperimentResult) -> Conclusions:
     answer.append("To analyse flows with these, name this folder as their overheads.")
     rows = [
         Row(
-            f"{_STEPS[symbol]} ({symbol})",
+            f"{STEPS[symbol]} ({symbol})",
             each,
             {"Table II's longest": getattr(PAPER_OVERHEADS, symbol).max / 1000},
         )

@@ -38,7 +38,7 @@ def conclude(result: ExperimentResult) -> Conclusions:
     answer = []
     findings: dict[str, Any] = {}
     if _is_victims_master(result, points[0], master):
-        slope = _level_bandwidth(result, points[0]) if form == "level" else 1
+        slope = level_bandwidth(result, points[0]) if form == "level" else 1
         caption += " The limit is the level times the burst times the clock, over 4096."
         if form == "level":
             findings["qos_mb_per_s_per_level"] = round(slope, 4)
@@ -53,7 +53,7 @@ def _is_victims_master(result: ExperimentResult, point: Point, master: str) -> b
     return victims.casefold().replace("_", "-") == master.casefold().replace("_", "-")
 
 
-def _level_bandwidth(result: ExperimentResult, point: Point) -> float:
+def level_bandwidth(result: ExperimentResult, point: Point) -> float:
     regulator = f"board.masters.{result.setting(point, 'victim.master')}.regulator"
     burst = parse_quantity(result.setting(point, f"{regulator}.burst"), "size")
     clock = parse_quantity(result.setting(point, f"{regulator}.clock"), "frequency")

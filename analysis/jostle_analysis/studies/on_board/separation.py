@@ -18,7 +18,7 @@ PUBLISHED_TIME_PCT = {"write": 0.49, "read": 0.86}
 """The time that the IOMPU of Münch et al. adds to a transfer, in percent."""
 
 _NAMES = {"iompu": "The IOMPU", "software": "Software"}
-_VARIED = "victim.separation", "victim.operation", "victim.packets"
+VARIED = "victim.separation", "victim.operation", "victim.packets"
 _CAPTIONS = {
     "time": "Transfer time, from the first register to the end of the interrupt's work.",
     "rate": "Transfer rate.",
@@ -27,7 +27,7 @@ _CAPTIONS = {
 
 
 def conclude(result: ExperimentResult) -> Conclusions:
-    costs = _costs(result)
+    costs = separation_costs(result)
     if not costs:
         return latency.conclude(result)
     answer: list[str] = []
@@ -62,17 +62,18 @@ def conclude(result: ExperimentResult) -> Conclusions:
         LazyFigure(
             partial(draw_costs, costs, kind, result.label),
             f"{caption} Against no separation, with 95% intervals.",
+            "" if kind == "time" else kind,
         )
         for kind, caption in _CAPTIONS.items()
     ]
     return Conclusions(answer, findings, figures)
 
 
-def _costs(result: ExperimentResult) -> Costs:
+def separation_costs(result: ExperimentResult) -> Costs:
     """Compares each point with the most similar one that has no separation."""
     alike: dict[tuple[Any, ...], dict[str, list[Point]]] = {}
     for point in result.points:
-        separation, operation, packets = (result.setting(point, key) for key in _VARIED)
+        separation, operation, packets = (result.setting(point, key) for key in VARIED)
         if operation not in PUBLISHED_TIME_PCT or not isinstance(packets, int):
             continue  # a victim of another kind
         identity = operation, packets, in_brackets(_other_coordinates(result, point))
@@ -96,7 +97,7 @@ def _costs(result: ExperimentResult) -> Costs:
 
 
 def _other_coordinates(result: ExperimentResult, point: Point) -> Table:
-    others = {key: to for key, to in point.axes.items() if key not in (*_VARIED, CASE)}
+    others = {key: to for key, to in point.axes.items() if key not in (*VARIED, CASE)}
     return others | ({"scenario": point.scenario} if len(result.scenarios) > 1 else {})
 
 
