@@ -24,7 +24,7 @@ from jostle_analysis.results.verdicts.deadlines import DeadlineVerdict, judge_de
 from jostle_analysis.results.verdicts.doubts import FEWEST_FOR_A_TAIL
 from jostle_analysis.results.verdicts.gate import Check
 
-_HEADER = (
+VERDICT_COLUMNS = (
     "Victim",
     "Deadline",
     "Worst response",
@@ -81,7 +81,9 @@ class Deadlines:
     def section(self) -> ReportSection:
         verdicts = list(self.verdicts.items())
         failed = [index for index, (_, each) in enumerate(verdicts) if not each.holds]
-        table = Table(_HEADER, [_row(*pair) for pair in verdicts], range(1, 6), failed)
+        table = Table(
+            VERDICT_COLUMNS, [verdict_row(*pair) for pair in verdicts], range(1, 6), failed
+        )
         blocks: list[Block] = [table, Paragraph(Span(self._answer(), "strong"))]
         heading = "Observed deadlines", Span(self.result.label, "label")
         return ReportSection(heading, blocks + paragraphs(self._remarks()))
@@ -147,7 +149,7 @@ def _findings_of(verdict: DeadlineVerdict) -> dict[str, Any]:
     return found | {f"{name}_bytes": int(metrics[name].samples.max()) for name in fifo}
 
 
-def _row(name: str, verdict: DeadlineVerdict) -> list[Text]:
+def verdict_row(name: Text, verdict: DeadlineVerdict) -> list[Text]:
     words = "holds" if verdict.holds else "MISSED" if verdict.is_missed else "not shown"
     deadline = time_in_words(verdict.deadline_ns)
     if (point := verdict.worst) is None:

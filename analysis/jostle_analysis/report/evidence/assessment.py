@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from jostle_analysis.report.evidence.baselines import Baselines
 from jostle_analysis.report.evidence.channels import UNPROVEN, Channel
 from jostle_analysis.report.evidence.observations import Observation
 from jostle_analysis.results.effects import LEAST_REMOVED, share_left
@@ -21,6 +22,7 @@ class Assessment:
     channel: Channel
     observations: Sequence[Observation]
     """All observations of the board, on any channel."""
+    baselines: Baselines
     trials: Sequence[Observation] = ()
     """The trials of searches, which count only towards the longest latency."""
     timed_out: Sequence[Observation] = ()
@@ -70,13 +72,14 @@ class Assessment:
     def _effect(self, worst: Observation) -> Row:
         if worst.mitigation:
             known = {"victim": worst.victim, "mitigation": worst.mitigation + worst.doubt}
-            return known | self._worst_under(worst, _mean(worst) / worst.slowdown)
+            return known | self._worst_under(worst)
         ratio = worst.point.slowdown_interval
         doubt = f", {NO_EFFECT}" if ratio and not ratio.differs_from_one else ""
         row = {
             "victim": worst.victim,
             "beside": f"{worst}{interval_in_words(worst.point)}{doubt}",
             "slowdown": worst.slowdown,
+            "baseline (ns)": self.baselines.of(worst),
             "in": worst.where,
             "longest (ns)": _longest(
                 each for each in self._similar_with_trials(worst) if self._proofs(each)
@@ -87,7 +90,7 @@ class Assessment:
         return row | self._best_mitigation(worst)
 
     def _best_mitigation(self, worst: Observation) -> Row:
-        """The best mitigation. Each is judged by its worst run, against the unmitigated control."""
+        """The best mitigation. Each is judged by its worst run."""
         by_mitigation: dict[str, Observation] = {}
         for each in sorted(self.observations, key=_mean):
             if each.mitigation and each.set_up == worst.set_up:
@@ -95,7 +98,7 @@ class Assessment:
         if not by_mitigation:
             return {"mitigation": "none was tried against it"}
         best = min(by_mitigation.values(), key=lambda each: (bool(each.doubt), _mean(each)))
-        remains = worst.slowdown * _mean(best) / _mean(worst)
+        remains = best.mean / (self.baselines.of(best) or worst.mean / worst.slowdown)
         helps = worst.slowdown - remains > LEAST_REMOVED * abs(worst.slowdown - 1)
         left = share_left(best.point, worst.point)
         return {
@@ -103,14 +106,15 @@ class Assessment:
             "slowdown left": remains,
             "others keep (%)": None if left is None else 100 * left,
             "mitigated in": best.where,
-        } | self._worst_under(best, _mean(worst) / worst.slowdown)
+        } | self._worst_under(best)
 
-    def _worst_under(self, mitigated: Observation, alone: float) -> Row:
-        """The worst under that mitigation, beside any stressor. `alone` is the solo latency."""
+    def _worst_under(self, mitigated: Observation) -> Row:
+        """The worst under that mitigation, beside any stressor."""
         late = _similar(mitigated, self.timed_out)
         worst = late[0] if late else max(_similar(mitigated, self.observations), key=_mean)
         return {
-            WORST_UNDER_IT: DID_NOT_FINISH if late else _mean(worst) / alone,
+            WORST_UNDER_IT: DID_NOT_FINISH if late else self.baselines.slowdown(worst),
+            "its baseline (ns)": None if late else self.baselines.of(worst),
             "that was beside": f"{worst}, in {worst.where}",
             "longest under it (ns)": None
             if late
@@ -132,4 +136,4 @@ def _longest(observations: Iterable[Observation]) -> float:
 
 
 def _mean(observation: Observation) -> float:
-    return observation.point.metrics["latency"].mean
+    return observation.mean

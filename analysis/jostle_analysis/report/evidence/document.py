@@ -26,8 +26,10 @@ from jostle_analysis.report.evidence.assessment import (
     WORST_UNDER_IT,
     Assessment,
 )
+from jostle_analysis.report.evidence.baselines import BASELINE, NO_BASELINE
 from jostle_analysis.report.evidence.platforms import Evidence, Platform, collect_evidence
 from jostle_analysis.report.html import write_page
+from jostle_analysis.report.model_error import model_error_sections
 from jostle_analysis.studies.conclusions import Row, columns_of
 
 _PAGE = "evidence.html"
@@ -58,10 +60,19 @@ _OBJECTIVES = (
     ),
 )
 _TERMS = (
-    "A slowdown is a mean latency over its solo control's. What is left is that of the same "
-    "stressors under the mitigation; the worst seen under it is that of any. A point that used "
-    "several channels counts in full under each, since the counters show use and not cause. "
-    "The channels are those that Jostle knows, and a board may have more."
+    (
+        "Channel",
+        "A shared resource through which one job can delay another. These are the channels that "
+        "Jostle knows, and a board may have more",
+    ),
+    (
+        "Worst slowdown",
+        "Beside the worst stressors that used the channel. Counters show use and not cause, so a "
+        "point that used several channels counts in full under each",
+    ),
+    ("Slowdown left", "Beside the same stressors, under the best mitigation that was tried"),
+    ("Worst seen under it", "Beside any stressors, under that mitigation"),
+    ("Samples", "The timed jobs of the victim's worst point. Misses also count later jobs"),
 )
 _CHANNEL_TITLES = {
     "channel": "Channel",
@@ -79,8 +90,8 @@ def write_evidence(folders: Sequence[Path], out: Path) -> Document:
     """Writes evidence.csv and evidence.html into `out`."""
     evidence = collect_evidence(folders)
     groups = list(_row_groups(list(evidence.platforms.values())))
-    summary = _summary([group[0] for group in groups], out / _PAGE)
-    document = Document("Interference evidence", _page(evidence), summary=[summary])
+    summary = _summary(evidence, [group[0] for group in groups], out / _PAGE)
+    document = Document("Interference evidence", _page(evidence), summary=summary)
     rows = [row for group in groups for row in group]
     write_csv(out / "evidence.csv", columns_of(rows), rows)
     write_page(document, out / _PAGE)
@@ -107,7 +118,7 @@ def _rows(platform: Platform, channel: str, status: str, effects: list[Row]) -> 
     return [shared | {"status": status} | effect for effect in effects]
 
 
-def _summary(worst: Sequence[Row], page: Path) -> ReportSection:
+def _summary(evidence: Evidence, worst: Sequence[Row], page: Path) -> list[ReportSection]:
     timeouts = paragraphs(
         f"The victim {row['victim']} did not finish beside {row['beside']}: {row['in']}."
         for row in worst
@@ -115,24 +126,27 @@ def _summary(worst: Sequence[Row], page: Path) -> ReportSection:
     )
     closing = paragraphs(
         [
+            "Each slowdown is against the victim alone, with no mitigation.",
             "This is what was observed. It is no bound, and claims no compliance.",
             f"Evidence: {page}",
         ]
     )
-    return ReportSection(None, [*timeouts, table_of(worst, _SUMMARY_COLUMNS), *closing])
+    return [
+        ReportSection(None, [*timeouts, *evidence.verdicts.blocks()]),
+        ReportSection(None, [table_of(worst, _SUMMARY_COLUMNS), *closing]),
+    ]
 
 
 def _page(evidence: Evidence) -> list[ReportSection]:
     platforms = evidence.platforms.values()
-    introduction = [block for each in platforms if each.timed_out for block in _timeouts(each)]
-    introduction += [
-        Paragraph(_SCOPE),
-        Table(("Objective", "What this offers towards it"), _OBJECTIVES),
-        Paragraph(Span(_TERMS, "quiet")),
-    ]
+    verdict = [block for each in platforms if each.timed_out for block in _timeouts(each)]
+    verdict += [*evidence.verdicts.blocks(), Paragraph(_SCOPE)]
+    objectives = Table(("Objective of AMC 20-193", "What this offers towards it"), _OBJECTIVES)
     return [
-        ReportSection(None, introduction),
+        ReportSection("Verdict", verdict),
         *(ReportSection((p.title, Span(p.label, "label")), list(_blocks(p))) for p in platforms),
+        *model_error_sections(evidence.runs),
+        ReportSection("Terms and objectives", [Properties(_TERMS), objectives]),
         ReportSection("Sources", [table_of(evidence.sources)]),
     ]
 
@@ -152,13 +166,16 @@ def _blocks(platform: Platform) -> Iterator[Block]:
         n: each.channel.name for n, each in enumerate(assessments) if each.status == UNTESTED
     }
     yield Paragraph(Span(f"From {', '.join(platform.sources)}.", "quiet"))
+    yield Paragraph(BASELINE)
     worst = table_of([_channel_rows(platform, each)[0] for each in assessments], [*_CHANNEL_TITLES])
     yield replace(worst, header=[*_CHANNEL_TITLES.values()], highlighted=untested.keys())
     if untested:
         yield Alert([Paragraph(f"Nobody tested {', '.join(untested.values())} here.")])
     if mitigations := platform.mitigations():
-        note = Paragraph("Here the solo control has the mitigation too.")
-        yield ReportSection("The worst under each mitigation", [note, table_of(mitigations)])
+        if any(row["slowdown"] == NO_BASELINE for row in mitigations):
+            cure = "Where there is no baseline, add a folder that has that victim unmitigated."
+            yield Alert([Paragraph(cure)])
+        yield ReportSection("The worst under each mitigation", [table_of(mitigations)])
     yield from (_channel(each) for each in assessments if each.status != UNTESTED)
     yield Details("The board's configuration", [JsonListing(platform.board)])
 

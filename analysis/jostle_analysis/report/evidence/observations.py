@@ -67,6 +67,10 @@ class Observation:
     def slowdown(self) -> float:
         return self.point.slowdown
 
+    @property
+    def mean(self) -> float:
+        return self.point.metrics["latency"].mean
+
     @cached_property
     def doubt(self) -> str:
         """Words to put after its mitigation, if it may understate what the stressors can do."""
@@ -84,13 +88,29 @@ class Observation:
     @cached_property
     def mitigation(self) -> str:
         """Its mitigation in words, or an empty string if it has none."""
-        if self._is_mitigating_case:
-            settings = self.point.settings
-        else:
-            settings = {k: v for k, v in self.keys.items() if self._mitigates(k, v)}
+        settings = self._mitigating_keys
         if "memguard.budget" in settings:
-            settings |= {key: self.keys[key] for key in ("memguard.event", "memguard.period")}
+            settings = settings | {
+                key: self.keys[key] for key in ("memguard.event", "memguard.period")
+            }
         return ", ".join(f"{key} = {value_in_words(value)}" for key, value in settings.items())
+
+    @property
+    def limits_only_others(self) -> bool:
+        """Whether its mitigation only limits stressors, and so is absent from a solo point."""
+        master = self.master_of(VICTIM)
+        return all(
+            key == "memguard.budget"
+            or (key.startswith("stressors.") and key.endswith(".budget"))
+            or (key.startswith("qos.") and not key.startswith(f"qos.{master}."))
+            for key in self._mitigating_keys
+        )
+
+    @cached_property
+    def _mitigating_keys(self) -> Table:
+        if self._is_mitigating_case:
+            return self.point.settings
+        return {key: value for key, value in self.keys.items() if self._mitigates(key, value)}
 
     @cached_property
     def set_up(self) -> str:

@@ -9,8 +9,10 @@ from typing import Any
 
 from jostle_analysis.errors import InputError
 from jostle_analysis.report.evidence.assessment import DID_NOT_FINISH, Assessment
+from jostle_analysis.report.evidence.baselines import Baselines
 from jostle_analysis.report.evidence.channels import channels_of
 from jostle_analysis.report.evidence.observations import Observation, observations
+from jostle_analysis.report.evidence.verdicts import Verdicts
 from jostle_analysis.results.loading import load_result
 from jostle_analysis.results.manifest import (
     GangManifest,
@@ -21,8 +23,8 @@ from jostle_analysis.results.manifest import (
 )
 from jostle_analysis.results.paths import MANIFEST
 from jostle_analysis.results.result import Result
-from jostle_analysis.results.systems import in_views
-from jostle_analysis.results.terms import COMPUTED, FUNCTIONAL, NATIVE
+from jostle_analysis.results.systems import by_victim, in_views
+from jostle_analysis.results.terms import COMPUTED, FUNCTIONAL, NATIVE, SOLO
 from jostle_analysis.studies.conclusions import Row
 
 
@@ -37,6 +39,7 @@ class Platform:
     trials: list[Observation] = field(default_factory=list)
     timed_out: list[Observation] = field(default_factory=list)
     sources: dict[str, None] = field(default_factory=dict)
+    baselines: Baselines = field(default_factory=Baselines)
 
     @property
     def title(self) -> str:
@@ -46,15 +49,20 @@ class Platform:
     def mitigations(self) -> list[Row]:
         """A row for each mitigation, from its worst point, even if it is no channel's best."""
         worst: dict[tuple[str, str], Observation] = {}
-        for each in *self.timed_out, *sorted(self.observations, key=lambda each: -each.slowdown):
+        for each in *self.timed_out, *sorted(self.observations, key=self._rank):
             if each.mitigation:
                 worst.setdefault((each.victim, each.mitigation), each)
         return [
             {"victim": each.victim, "mitigation": each.mitigation + each.doubt}
-            | {"slowdown": DID_NOT_FINISH if each.point.void else each.slowdown}
+            | {"slowdown": DID_NOT_FINISH if each.point.void else self.baselines.slowdown(each)}
+            | {"baseline (ns)": None if each.point.void else self.baselines.of(each)}
             | {"beside": str(each), "in": each.where}
             for each in worst.values()
         ]
+
+    def _rank(self, seen: Observation) -> float:
+        baseline = self.baselines.of(seen)
+        return -(seen.mean / baseline if baseline else seen.slowdown)
 
     def timeouts(self) -> list[Row]:
         return [
@@ -65,7 +73,7 @@ class Platform:
 
     @cached_property
     def assessments(self) -> list[Assessment]:
-        found = self.observations, self.trials, self.timed_out
+        found = self.observations, self.baselines, self.trials, self.timed_out
         return [Assessment(each, *found) for each in channels_of(self.board)]
 
 
@@ -73,6 +81,8 @@ class Platform:
 class Evidence:
     platforms: dict[str, Platform] = field(default_factory=dict)
     sources: list[Row] = field(default_factory=list)
+    verdicts: Verdicts = field(default_factory=Verdicts)
+    runs: list[RunManifest] = field(default_factory=list)
 
     def add(self, folder: Path) -> None:
         manifest = read_manifest(folder)
@@ -88,10 +98,17 @@ class Evidence:
             images |= {digest[:12] for digest in result.manifest.images.values()}
             used += self._add_run(folder, result, is_trial)
         use = f"{used} points; {void} were void"
-        self.sources.append(row | {"use": use, "images": " ".join(sorted(images))})
+        row |= {"use": use, "images": " ".join(sorted(images))}
+        command = manifest.command_line if isinstance(manifest, RunManifest) else ""
+        self.sources.append(row | {"command": command})
 
     def _add_run(self, folder: Path, result: Result, is_trial: bool) -> int:
         used = 0
+        self.runs.append(result.manifest)
+        for name, experiment in result.experiments.items():
+            source = f"{folder}, {name}" if len(result.experiments) > 1 else str(folder)
+            for view in by_victim(experiment).values() if experiment.label != COMPUTED else ():
+                self.verdicts.add(source, view, is_trial)
         for each in (
             each for each in in_views(result).experiments.values() if each.label != COMPUTED
         ):
@@ -100,6 +117,9 @@ class Evidence:
             found = list(observations(str(result.folder), each, each.contended()))
             platform.timed_out += observations(str(result.folder), each, each.timed_out())
             (platform.trials if is_trial else platform.observations).extend(found)
+            alone = [] if is_trial else [point for point in each.points if point.scenario == SOLO]
+            for solo in observations(str(result.folder), each, alone):
+                platform.baselines.add(solo)
             platform.sources[str(folder)] = None
             used += len(found)
         return used
