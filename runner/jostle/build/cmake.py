@@ -6,12 +6,13 @@ import re
 import shutil
 import signal
 import subprocess
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock
 
+from jostle.base.progress import report_build
 from jostle.base.sources import ROOT, cache_folder
 from jostle.build.inputs import NINJA_FILE, Inputs
 from jostle.build.paths import is_plain, plain, with_real_paths
@@ -21,6 +22,7 @@ from jostle_analysis.errors import JostleError
 
 _CONFIGURED = "configured"
 _ATTEMPTS = 3
+_STEP = re.compile(r"\[(\d+)/(\d+)\] (?!Re-checking)")  # Ninja checks its globs in every run
 NO_ROOM = re.compile("No space left on device|Disk quota exceeded|File (too large|size limit)")
 _LEAST_ROOM = 2**22  # CMake does not say when a write has failed
 
@@ -99,6 +101,7 @@ def _build(cmake: list[str], folder: Path, what: str, target: str) -> list[str]:
     inputs = Inputs(folder)
     if inputs.needs_cmake or not configured.exists():
         configured.unlink(missing_ok=True)
+        report_build(what, 0, 0)
         _run(cmake, folder, what)
         configured.touch()
     try:
@@ -121,9 +124,16 @@ def _forget_configuration(folder: Path) -> None:
             shutil.rmtree(files, ignore_errors=True)
 
 
+def _reported(lines: Iterable[str], what: str) -> Iterator[str]:
+    for line in lines:
+        if step := _STEP.match(line):
+            report_build(what, int(step[1]), int(step[2]))
+        yield line
+
+
 def _run(command: list[str], folder: Path, what: str) -> str:
     # The compiler takes its folder's name from PWD, if that leads there.
-    environment = os.environ | {"PWD": str(folder)}
+    environment = os.environ | {"PWD": str(folder), "NINJA_STATUS": "[%f/%t] "}
     # If ccache is in use, this lets all build folders share the objects that they have in common.
     environment.setdefault("CCACHE_BASEDIR", str(plain(cache_folder())))
     with subprocess.Popen(
@@ -135,7 +145,8 @@ def _run(command: list[str], folder: Path, what: str) -> str:
         errors="replace",
     ) as tool:
         try:
-            output = tool.communicate()[0]
+            output = "".join(_reported(tool.stdout or (), what))
+            tool.wait()
         except KeyboardInterrupt:
             tool.terminate()  # killed, Ninja would leave its compilers at work in the folder
             tool.communicate()

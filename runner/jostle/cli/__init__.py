@@ -36,7 +36,7 @@ from jostle_analysis.errors import InputError, JostleError
 _KEPT_OF_A_MESSAGE = 1000  # at each end, where the cause and the cure are, if it quotes much
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app = typer.Typer(pretty_exceptions_enable=False, rich_markup_mode=None)
 
 
 def _add(*commands: Callable[..., None], name: str | None = None) -> None:

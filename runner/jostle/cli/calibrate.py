@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from jostle.cli import completion
 from jostle.cli.options import Folder, JobsOption
 
 
@@ -16,7 +17,11 @@ def calibrate(
     ] = None,
     board: Annotated[
         str | None,
-        typer.Option(metavar="NAME|FILE", help="The board to start from. [default: the run's]"),
+        typer.Option(
+            metavar="NAME|FILE",
+            help="The board to start from. [default: the run's]",
+            autocompletion=completion.boards,
+        ),
     ] = None,
     out: Annotated[
         Path | None,

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from jostle.cli import completion
 from jostle.cli.options import (
     ChoiceOptions,
     HostOptions,
@@ -19,7 +20,14 @@ from jostle_analysis.errors import JostleError
 
 @with_option_groups
 def check(
-    file: Annotated[str, typer.Argument(metavar="FILE", help="A system, or any experiment.")],
+    file: Annotated[
+        str,
+        typer.Argument(
+            metavar="FILE",
+            help="A system, or any experiment.",
+            autocompletion=completion.experiments,
+        ),
+    ],
     what: ChoiceOptions,
     where: TargetOptions,
     host: HostOptions,

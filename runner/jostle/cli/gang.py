@@ -4,13 +4,19 @@ from typing import Annotated
 
 import typer
 
+from jostle.cli import completion
 from jostle.cli.options import OutOption, OverwriteOption
 from jostle.cli.results import report_on_folder
 
 
 def gang(
     file: Annotated[
-        str, typer.Argument(metavar="FILE", help="A gang file, or a built-in one's name.")
+        str,
+        typer.Argument(
+            metavar="FILE",
+            help="A gang file, or a built-in one's name.",
+            autocompletion=completion.gangs,
+        ),
     ],
     overrides: Annotated[
         list[str] | None,

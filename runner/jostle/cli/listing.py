@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from jostle.cli import completion
+
 
 def list_all(
     workload: Annotated[
@@ -12,6 +14,7 @@ def list_all(
         typer.Argument(
             metavar="[NAME]",
             help="Show a workload's parameters, or the path of a board, experiment or gang file.",
+            autocompletion=completion.experiments,
         ),
     ] = None,
 ) -> None:

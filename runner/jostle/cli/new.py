@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from jostle.base.sources import EXAMPLES
+from jostle.cli import completion
 from jostle_analysis.errors import InputError
 
 Kind = StrEnum("Kind", sorted(folder.name for folder in EXAMPLES.iterdir()))  # type: ignore[misc]
@@ -30,6 +31,7 @@ def new(
         typer.Option(
             metavar="BOARD",
             help="The built-in board to start from. [default: the XSA's, or zcu104]",
+            autocompletion=completion.boards,
         ),
     ] = None,
     console: Annotated[

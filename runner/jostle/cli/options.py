@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from jostle.cli import completion
+
 if TYPE_CHECKING:
     from jostle.engine.request import Choices
 
@@ -23,6 +25,7 @@ class ChoiceOptions:
         typer.Option(
             metavar="NAME|FILE",
             help="A built-in board, or a board file. [default: the experiment's, or zcu104]",
+            autocompletion=completion.boards,
         ),
     ] = None
     overrides: Annotated[
@@ -64,11 +67,21 @@ class Statistic(StrEnum):
 
 
 ExperimentArgument = Annotated[
-    str, typer.Argument(metavar="EXPERIMENT", help="A built-in one's name, or a TOML file.")
+    str,
+    typer.Argument(
+        metavar="EXPERIMENT",
+        help="A built-in one's name, or a TOML file.",
+        autocompletion=completion.experiments,
+    ),
 ]
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="A result folder.")]
 BoardOption = Annotated[
-    str, typer.Option(metavar="NAME|FILE", help="A built-in board, or a board file.")
+    str,
+    typer.Option(
+        metavar="NAME|FILE",
+        help="A built-in board, or a board file.",
+        autocompletion=completion.boards,
+    ),
 ]
 BoardKeysOption = Annotated[
     list[str] | None, typer.Option("--set", metavar="board.KEY=VALUE", help="Change a board key.")

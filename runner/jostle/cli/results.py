@@ -34,9 +34,11 @@ def report(
 
 def report_on_folder(folder: Path) -> None:
     """Writes and prints the report of any result folder, and fails if its run did."""
+    from jostle.cli.terminal import spinner
     from jostle_analysis.report.folder import write_report
 
-    document = write_report(folder)
+    with spinner("Drawing the figures"):
+        document = write_report(folder)
     show_output_paths(folder)
     show(document)
 

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from jostle.cli import completion
 from jostle.cli.options import (
     ChoiceOptions,
     ExperimentArgument,
@@ -52,7 +53,11 @@ def reproduce(
     host: HostOptions,
     papers: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[PAPER]...", help="Without any, the five papers; or silicon."),
+        typer.Argument(
+            metavar="[PAPER]...",
+            help="Without any, the five papers; or silicon.",
+            autocompletion=completion.papers,
+        ),
     ] = None,
     out: OutOption = None,
 ) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from jostle.engine.kept_files import CHECKSUMS
 from jostle.engine.result_files import LOCK, ResultFiles, result_files, stored_table
 from jostle_analysis.base.files import exclusive_lock, partial_of
 from jostle_analysis.errors import InputError
@@ -102,5 +103,5 @@ def _enclosing_results(folder: Path) -> Iterator[Path]:
 
 def _order_of_deletion(path: Path) -> tuple[int, bool]:
     """A file goes before those that show it to be Jostle's."""
-    last = PAGE, "winner.toml", "tuned.toml", RECORD, MANIFEST, LOCK
+    last = PAGE, "winner.toml", "tuned.toml", RECORD, Path(CHECKSUMS).name, MANIFEST, LOCK
     return last.index(path.name) if path.name in last else -1, path.suffix != ".pdf"

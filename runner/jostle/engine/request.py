@@ -14,6 +14,7 @@ from jostle.base.toml import read_toml
 from jostle.engine.computation import Computation, RawComputation
 from jostle.engine.config import INCLUDE, RawConfig
 from jostle.engine.overwrite import paths_named
+from jostle.engine.rerun import Rerun
 from jostle.engine.sweep import check_first_step, expand
 from jostle.model.board_file import RawBoard, board_beside
 from jostle.model.experiment_file import built_in_experiments, find_experiment
@@ -57,6 +58,8 @@ class Request:
     """The experiments that need no board."""
     inputs: Sequence[Path] = ()
     """The files that the experiments may read."""
+    rerun: Rerun | None = None
+    """What the folder keeps so that the run can be repeated. A search's batches keep nothing."""
 
     @property
     def names(self) -> list[str]:

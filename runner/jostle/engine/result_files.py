@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from jostle.engine.kept_files import CHECKSUMS, RERUN, is_kept_file, kept_checksums
 from jostle_analysis.base.files import PARTIAL
 from jostle_analysis.errors import InputError
 from jostle_analysis.plotting.files import CREATOR
@@ -33,7 +34,7 @@ _PATHS = {
 }
 """The paths that each kind of folder has, beside its figures and its nested result folders."""
 _NESTED = re.compile(r"gangs/[^/]+|raw/(batch|trial|pass)-\d+(/.+)?")
-_OWN_FOLDERS = "raw", "figures", "gangs", "hypervisor"
+_OWN_FOLDERS = "raw", "figures", "gangs", "hypervisor", RERUN
 _MANIFEST_START = re.compile(rb'\{\s*"format": \d+,\s*"label": "[a-z -]+",\s*"(on|title|ran_on)"')
 _RECORD = re.compile(rb"^@J \d+ .* \*[0-9a-f]{8}\s*$", re.MULTILINE)
 
@@ -98,6 +99,7 @@ class _Folder:
     def __init__(self, top: Path) -> None:
         self._top, self._table = top, stored_table(top)
         self._kind = self._find_kind()
+        self._kept = kept_checksums(top)
 
     def _find_kind(self) -> str:
         """The kind of folder. The raw files show it if the manifest does not."""
@@ -126,6 +128,11 @@ class _Folder:
             (found.own if is_own else found.in_the_way).append(path)
 
     def _is_own(self, path: Path, name: str) -> bool:
+        if name == CHECKSUMS:
+            return bool(self._kept) or path.suffix == PARTIAL
+        if name.startswith(f"{RERUN}/"):
+            is_partial = path.suffix == PARTIAL and name in self._kept
+            return is_partial or is_kept_file(path, self._kept.get(name))
         if re.fullmatch(r"figures/[^/]+\.(png|pdf)", name):
             return path.suffix == PARTIAL or self._is_figure(path.with_suffix(".png"))
         if self._kind == GANG and name.startswith("raw/") and self._is_output(path):

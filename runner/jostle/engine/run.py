@@ -20,6 +20,7 @@ from jostle.engine.folder import (
     still_to_run,
     store,
 )
+from jostle.engine.kept_files import keep
 from jostle.engine.model_errors import model_errors
 from jostle.engine.overwrite import Overwrite
 from jostle.engine.request import Request
@@ -61,12 +62,12 @@ def run(
 
     platforms = map(platform_named, platforms_of(request.sweeps))
     tools = require(tuple(tool for each in platforms for tool in each.tools))
-    progress("Building the firmware", 0, total)
     tasks = build_tasks(request.sweeps)
-    progress(preparing(backend), 0, total)
+    if backend.name != VIRTUAL:
+        progress(f"Preparing the {backend.name} back end", 0, 0)
     tools |= backend.prepare()
 
-    provenance = provenance_of(tools, request.overrides) | _own_files(tasks)
+    provenance = _provenance(request, tools) | _own_files(tasks)
     with (
         backend.connect(tasks) as images,
         claim_folder(
@@ -76,6 +77,7 @@ def run(
             overwrite,
         ),
     ):
+        _keep_for_rerun(request, folder, tasks)
         for computation in request.computations:
             computation.run(folder, progress)
         # A virtual board would only repeat itself; a real one may have been put right since.
@@ -106,10 +108,16 @@ def _own_files(tasks: Sequence[Task]) -> dict[str, object]:
     return {"workloads": own, "programs": {w.name: w.program.hashes for w in programs_among(used)}}
 
 
-def preparing(backend: Backend) -> str:
-    if backend.name == VIRTUAL:
-        return "Building the virtual board (minutes, the first time)"
-    return f"Preparing the {backend.name} back end"
+def _provenance(request: Request, tools: dict[str, str]) -> dict[str, Any]:
+    command = {"command_line": request.rerun.command_line} if request.rerun else {}
+    return provenance_of(tools, request.overrides) | command
+
+
+def _keep_for_rerun(request: Request, folder: Path, tasks: Sequence[Task]) -> None:
+    if request.rerun:
+        images = [task.firmware.elf for task in tasks]
+        images += [request.hypervisor.image] if request.hypervisor else []
+        keep(folder, request.rerun.files(images))
 
 
 def compute(
@@ -118,8 +126,9 @@ def compute(
     """Runs a request that needs no board."""
     manifest = _describe(request, COMPUTED, "no board")
     check_folder(folder, manifest, overwrite)
-    provenance = provenance_of({"numpy": version("numpy")}, request.overrides)
+    provenance = _provenance(request, {"numpy": version("numpy")})
     with claim_folder(folder, manifest, provenance | {"images": {}}, overwrite):
+        _keep_for_rerun(request, folder, ())
         for computation in request.computations:
             computation.run(folder, progress)
 

@@ -25,12 +25,17 @@ def included_by(path: Path, source: bytes) -> list[bytes]:
     """The contents of the included files, in an order that does not depend on where they are. No
     condition is worked out, so that every guest's compiler and every machine finds the same
     files."""
+    return list(included_files(path, source).values())
+
+
+def included_files(path: Path, source: bytes) -> dict[Path, bytes]:
+    """The same contents, by their paths."""
 
     def files_named(name: str, folder: Path) -> list[Path]:
         search_path = [folder] if name.endswith(".h") else [folder, *_INCLUDE_PATH]
         return _readable(name, search_path)[:1]
 
-    return list(_follow({path: source}, _NAMED, files_named).values())
+    return _follow({path: source}, _NAMED, files_named)
 
 
 def included_by_all(

@@ -11,7 +11,7 @@ from jostle.base.spelling import spelt_as
 from jostle.engine.request import Request, request_experiment
 from jostle.engine.run import PointFailedError
 from jostle.model.experiment import ALL_STRESSORS
-from jostle.workflows.run import RESULTS, RunOptions, run_request
+from jostle.workflows.run import RESULTS, RunOptions, command_for, run_request
 from jostle_analysis.errors import InputError
 from jostle_analysis.report.deadlines import Deadlines
 from jostle_analysis.report.document import Document, Paragraph, ReportSection, Span
@@ -27,7 +27,7 @@ def check(name: str, options: RunOptions, out: Path | None, progress: Progress) 
     folder, crash = out or RESULTS / request.names[0], None
     earlier = _logs_in(folder)
     try:
-        run_request(request, options, folder, progress)
+        run_request(command_for("check", name), request, options, folder, progress)
     except PointFailedError as error:  # the points that it leaves without a result fail the check
         crash = str(error)
     write_report(folder)

@@ -4,10 +4,12 @@ memory and registers."""
 import shlex
 from collections.abc import Sequence
 from dataclasses import fields
+from functools import cache
 
 from jostle.backends import Task
 from jostle.backends.gdb import HOST, GdbSession, gdb_script, listening
 from jostle.backends.target import Target
+from jostle.base.progress import reporting_builds
 from jostle.build.simulator import build_simulator
 from jostle.build.tools import GDB, SIMULATOR_TOOLS, require
 from jostle.engine.request import request_experiment
@@ -34,8 +36,12 @@ def debug_experiment(name: str, options: RunOptions, port: int) -> None:
     if platforms_of(sweeps) != [ZynqMp.name]:
         raise InputError(f"--gdb needs a virtual ZynqMP, and {name} runs on none; leave it out")
     require((*ZynqMp.tools, *SIMULATOR_TOOLS))
-    with listening(port) as listener, scratch_folder() as folder:
-        _say("Building the firmware and the virtual board")
+    say_once = cache(_say)
+    with (
+        listening(port) as listener,
+        scratch_folder() as folder,
+        reporting_builds(lambda stage, *_: say_once(stage)),
+    ):
         tasks = build_tasks(sweeps)
         if len({task.firmware.elf for task in tasks}) > 1:
             raise InputError(

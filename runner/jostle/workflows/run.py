@@ -9,12 +9,16 @@ import tomlkit
 
 from jostle.backends.hypervisor import Hypervisor
 from jostle.backends.target import VIRTUAL_BOARD, Target
-from jostle.base.progress import Progress
+from jostle.base.progress import Progress, reporting_builds
+from jostle.base.spelling import find_file
+from jostle.engine.kept_sources import KeptSources
 from jostle.engine.overwrite import Overwrite
 from jostle.engine.papers import request_papers
 from jostle.engine.request import Choices, Request, board_of_experiment, request_experiment
+from jostle.engine.rerun import Rerun
 from jostle.engine.run import backend_for, compute, run
-from jostle.model.experiment_file import find_experiment
+from jostle.model.board_file import built_in_boards
+from jostle.model.experiment_file import built_in_experiments, find_experiment
 from jostle.platforms import DEFAULT_PLATFORM
 from jostle.platforms.registry import hypervisor_named, open_hypervisor, platform_of
 from jostle_analysis.errors import InputError
@@ -52,14 +56,41 @@ class RunOptions:
                 raise InputError("--ssh and --command are for a Linux board; add --board linux")
         return replace(self.choices, overrides=[*assignments, *self.choices.overrides])
 
+    def as_words(self) -> list[str | Path]:
+        """The options that decide what runs. Those that only reach a board are left out."""
+        choices = self.choices
+        words: list[str | Path] = []
+        if board := choices.board:
+            words += ["--board", _file_or_name(board, built_in_boards(), "board")]
+        words += [word for each in choices.overrides for word in ("--set", each)]
+        words += ["--full"] * choices.full + ["--seed", str(choices.seed)]
+        words += ["--on", self.target.on] * (self.target.on != VIRTUAL_BOARD)
+        words += ["--waveform"] * self.target.waveform
+        if image := self.hypervisor_image:
+            kept = f"../images/{image.name}"
+            words += ["--hypervisor", choices.hypervisor, "--hypervisor-image", kept]
+        for option, value in ("--ssh", self.ssh), ("--command", self.command):
+            words += [] if value is None else [option, value]
+        return words
+
     def open_hypervisor(self) -> Hypervisor | None:
         return open_hypervisor(self.choices.hypervisor, self.hypervisor_image)
+
+
+def _file_or_name(given: str, built_in: dict[str, Path], what: str) -> str | Path:
+    path = find_file(given, built_in, what)
+    return next((name for name, each in built_in.items() if each == path.resolve()), path)
+
+
+def command_for(verb: str, experiment: str) -> list[str | Path]:
+    return [verb, _file_or_name(experiment, built_in_experiments(), "experiment")]
 
 
 def run_experiment(name: str, options: RunOptions, out: Path | None, progress: Progress) -> Path:
     """Returns the result folder. `name` is a built-in experiment's, or a path."""
     request = request_experiment(name, options.choices_for(name)).under(options.open_hypervisor())
-    return run_request(request, options, out or RESULTS / request.names[0], progress)
+    folder = out or RESULTS / request.names[0]
+    return run_request(command_for("run", name), request, options, folder, progress)
 
 
 def reproduce(
@@ -70,7 +101,8 @@ def reproduce(
     if options.target.on != VIRTUAL_BOARD or hypervisor_named(choices.hypervisor):
         choices = replace(choices, platform=DEFAULT_PLATFORM)
     request = request_papers(papers, choices).under(options.open_hypervisor())
-    return run_request(request, options, out or RESULTS / "-".join(request.papers), progress)
+    folder = out or RESULTS / "-".join(request.papers)
+    return run_request(["reproduce", *papers], request, options, folder, progress)
 
 
 @contextmanager
@@ -84,9 +116,20 @@ def resumable(what: str, folder: Path, overwrite: Overwrite | None) -> Iterator[
         raise
 
 
-def run_request(request: Request, options: RunOptions, folder: Path, progress: Progress) -> Path:
+def run_request(
+    command: Sequence[str | Path],
+    request: Request,
+    options: RunOptions,
+    folder: Path,
+    progress: Progress,
+) -> Path:
+    """`command` has the words between `jostle` and the options, for the folder to keep."""
+    command = [*command, *options.as_words()]
+    given = [word for word in command if isinstance(word, Path)]
+    sources = KeptSources.of(given, request.inputs, request.sweeps)
+    request = replace(request, rerun=Rerun(command, sources))
     target, overwrite = options.target, options.overwrite_sparing(request.inputs)
-    with resumable("run", folder, overwrite):
+    with resumable("run", folder, overwrite), reporting_builds(progress):
         if request.sweeps:
             backend = backend_for(target, request.sweeps)
             run(request, backend, folder, progress, target.extra_files, overwrite=overwrite)

@@ -9,7 +9,7 @@ from jostle.backends import Outcome, Task
 from jostle.backends.virtual import VirtualBackend
 from jostle.base.progress import Progress
 from jostle.base.toml import Table
-from jostle.engine.run import build_tasks, preparing
+from jostle.engine.run import build_tasks
 from jostle.model.point import Sweep
 from jostle.platforms.zynqmp.board import ZynqMpBoard
 from jostle.workflows.calibration.boards import changed_board
@@ -34,9 +34,7 @@ class Replay:
         self._progress = progress
         self._metrics: dict[str, Metrics] = {}
 
-        progress("Building the firmware", 0, len(targets))
         self._tasks = build_tasks([Sweep(t.experiment, {}, {}, [t.point]) for t in targets])
-        progress(preparing(backend), 0, len(targets))
         backend.prepare()
 
     def __call__(self, stage: str, *candidates: Table) -> list[list[Metrics]]:

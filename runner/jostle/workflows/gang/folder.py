@@ -53,7 +53,6 @@ def run_gang_file(
     if source.file.study:
         with scratch_folder() as scenes:
             return _run_study(source, source.file.study, folder, scenes, progress, overwrite)
-    progress("Building the supervisor", 0, 1)
     out = _run_folder(folder, 1) if overwrite else _next_run(folder)
     plan = make_plan(source, source.file, {"out": out})
     with _claimed(source, folder, overwrite):

@@ -74,7 +74,6 @@ def run_selftest(
     runner: WorkloadRunner, with_resets: bool, progress: Progress, with_fabric: bool = True
 ) -> list[Row]:
     items = list(checklist(runner.board))
-    progress("Building", 0, len(items))
     runner.prepare()
     rows: list[Row] = []
     with closing(runner):
