@@ -35,8 +35,8 @@ class Conclusions:
     """Sentences that follow the brief tables. Only an explanation has them."""
 
 
-def captioned(caption: str, drawings: Iterable[Drawing]) -> list[LazyFigure]:
-    return [LazyFigure(drawing, caption) for drawing in drawings]
+def captioned(caption: str, drawings: Iterable[Drawing], name: str = "") -> list[LazyFigure]:
+    return [LazyFigure(drawing, caption, name) for drawing in drawings]
 
 
 def columns_of(rows: Iterable[Row]) -> list[str]:

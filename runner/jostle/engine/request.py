@@ -15,6 +15,7 @@ from jostle.base.toml import read_toml
 from jostle.engine.computation import Computation, RawComputation
 from jostle.engine.config import INCLUDE, RawConfig
 from jostle.engine.overwrite import paths_named
+from jostle.engine.rerun import Rerun
 from jostle.engine.sweep import check_first_step, expand
 from jostle.model.board_file import RawBoard, board_beside
 from jostle.model.experiment_file import built_in_experiments, find_experiment
@@ -60,6 +61,8 @@ class Request:
     """The files that the experiments may read."""
     accounting: Detail | None = None
     """How much of the victims' waits to count, on a board that can."""
+    rerun: Rerun | None = None
+    """What the folder keeps so that the run can be repeated. A search's batches keep nothing."""
 
     @property
     def names(self) -> list[str]:
