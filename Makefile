@@ -51,6 +51,7 @@ bench: packages .venv/installed-for-tests
 	$(BIN)/python runner/bench/beside_release.py
 	$(BIN)/python runner/bench/virtual_board.py
 	$(BIN)/python runner/bench/stressors.py
+	$(BIN)/python runner/bench/blame.py
 	POLARS_MAX_THREADS=1 $(BIN)/python analysis/bench/dump_reader.py
 	$(BIN)/python analysis/bench/flow_verdicts.py
 	$(BIN)/python runner/bench/commands.py

@@ -1,7 +1,7 @@
-"""The gain of a hunt on the virtual ZCU104, beside that of random search with the same seeds.
+"""What hunts with different seeds find on the virtual ZCU104, at the default budget.
 
-The gain is over the worse of the SMMU paper's two stressors. The target is to beat both those and
-random search within 200 trials, and to reach 2 with every stressor. Arguments are seeds.
+The target is that the least is within 80% of the most. Arguments are seeds. With `--random`, the
+random sampler runs beside each hunt, which takes far longer.
 """
 
 import json
@@ -11,24 +11,32 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 JOSTLE = Path(sys.executable).with_name("jostle")
-SCOPES = {
-    "every stressor": [],
-    "IOMMU pressure alone": ["--only=iotlb-thrash,iotlb-storm", "--fix=iotlb-thrash.payload=16B"],
-}
+IN_DRAM = """
+victim = { kind = "pointer-chase", size = "4MiB", stride = "1KiB", warmup = 0, samples = 24 }
+stressors.writer = { kind = "bandwidth", operation = "write" }
+"""
+VICTIMS = {"smmu-latency": ["smmu-latency", "--set=victim.samples=512"], "a core": ["in-dram.toml"]}
 
 
-def gain(*options: str) -> float:
+def hunt(*options: str) -> tuple[float, float]:
+    """The nanoseconds that the winner adds on fresh runs, and its gain."""
     with TemporaryDirectory() as folder:
-        command = "hunt", "smmu-latency", "--set=victim.samples=512", "--trials=200", *options
-        subprocess.run([JOSTLE, *command, "--out=out"], cwd=folder, check=True, capture_output=True)
-        return float(json.loads(Path(folder, "out/findings.json").read_text())["gain"])
+        Path(folder, "in-dram.toml").write_text(IN_DRAM)
+        command = JOSTLE, "hunt", *options, "--out=out"
+        subprocess.run(command, cwd=folder, check=True, capture_output=True)
+        found = json.loads(Path(folder, "out/findings.json").read_text())
+    return found["added_ns"], found["gain"]
 
 
-def main(*seeds: str) -> None:
-    for scope, options in SCOPES.items():
-        for seed in seeds or "123":
-            both = (gain(*options, f"--seed={seed}", f"--sampler={s}") for s in ("tpe", "random"))
-            print("{}, seed {}: hunt {:.2f}, random {:.2f}".format(scope, seed, *both), flush=True)
+def main(*arguments: str) -> None:
+    seeds = [each for each in arguments if each != "--random"] or list("123")
+    for victim, options in VICTIMS.items():
+        for sampler in ["tpe", *["random"] * ("--random" in arguments)]:
+            found = [hunt(*options, f"--seed={seed}", f"--sampler={sampler}") for seed in seeds]
+            each = "; ".join(f"{added:.0f} ns, gain {gain:.2f}" for added, gain in found)
+            print(
+                f"{victim}, {sampler}: {each}; least over most {min(found)[0] / max(found)[0]:.0%}"
+            )
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from jostle_analysis.base.files import write_atomically
@@ -12,16 +12,27 @@ RERUN = "rerun"
 CHECKSUMS = f"{RERUN}/SHA256SUMS"
 
 
-def keep(folder: Path, files: Mapping[str, bytes]) -> None:
-    """Writes what `rerun/` lacks. A run that resumes leaves the record of the one that began."""
-    if not (folder / CHECKSUMS).exists():
-        lines = (_checksum_line(name, _sha256(content)) for name, content in files.items())
-        write_atomically(folder / CHECKSUMS, os.fsencode("".join(lines)))
+def keep(folder: Path, files: Mapping[str, bytes], renewed: Collection[str] = ()) -> None:
+    """Writes what `rerun/` lacks. A run that resumes leaves the record of the one that began, but
+    for the `renewed` files: a search may go on with a larger budget."""
     listed = kept_checksums(folder)
+    wanted = {f"{RERUN}/{name}": _sha256(content) for name, content in files.items()}
+    if not (folder / CHECKSUMS).exists():
+        _write_checksums(folder, listed := wanted)
+    for path in (f"{RERUN}/{name}" for name in renewed):
+        is_as_kept = (folder / path).is_file() and is_kept_file(folder / path, listed.get(path))
+        if is_as_kept and listed[path] != wanted[path]:
+            (folder / path).unlink()
+            _write_checksums(folder, listed := listed | {path: wanted[path]})
     for name, content in files.items():
         path = folder / RERUN / name
         if listed.get(f"{RERUN}/{name}") == _sha256(content) and not os.path.lexists(path):
             write_atomically(path, content)
+
+
+def _write_checksums(folder: Path, digests: Mapping[str, str]) -> None:
+    lines = (_checksum_line(path.removeprefix(f"{RERUN}/"), each) for path, each in digests.items())
+    write_atomically(folder / CHECKSUMS, os.fsencode("".join(lines)))
 
 
 def kept_checksums(folder: Path) -> dict[str, str]:

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from jostle.engine.kept_sources import KeptSources
 
-_SCRIPT = """\
+SCRIPT = "run.sh"
+_TEXT = """\
 #!/bin/sh
 # Repeats this folder's run from its own copies of the sources. manifest.json has the versions of
 # the tools that made it, and images/ has what they built.
@@ -46,5 +47,5 @@ class Rerun:
                 digest = hashlib.sha256(content).hexdigest()[:12]
                 files[f"images/{image.stem}-{digest}{image.suffix}"] = content
         folders = ["sources", *(f"sources/{name}" for name in self.sources.folders)]
-        script = _SCRIPT.format(folders=shlex.join(folders), command=self.command_line)
-        return files | {"run.sh": os.fsencode(script)}
+        script = _TEXT.format(folders=shlex.join(folders), command=self.command_line)
+        return files | {SCRIPT: os.fsencode(script)}

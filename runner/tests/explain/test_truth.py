@@ -29,7 +29,7 @@ CHANNELS = {
 IDEAL = {
     "llc-space": "colours={victim='lower-half',stressors='upper-half'}",
     "llc-bank": "board.cache.l2_bank_time=1ps",
-    "interconnect": "stressors.hog.master=fpd-dma board.masters.fpd-dma.width=4B",
+    "interconnect": "stressors.hog.master=fpd-dma",
     "tbu": "board.smmu.micro_tlb_entries=256",
     "tcu": "board.smmu.macro_tlb_entries=16384",
     "throttling": "memguard.cores.0.budget=100000",
@@ -64,7 +64,7 @@ def test_removing_the_blamed_stressor_gives_back_what_was_charged(case_of, name)
 @pytest.mark.parametrize(("resource", "ideal"), IDEAL.items())
 def test_making_the_blamed_resource_ideal_gives_back_what_was_charged(case_of, resource, ideal):
     case = case_of(resource)
-    given_back = 1 - case_of(resource, *ideal.split()).added / case.added
+    given_back = 1 - case_of(resource, ideal).added / case.added
     assert given_back == pytest.approx(share_of(case, resource=resource), abs=0.15)
 
 

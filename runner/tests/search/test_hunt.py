@@ -4,8 +4,11 @@ import json
 import os
 import re
 import signal
+import subprocess
+import sys
 import time
 from functools import partial
+from pathlib import Path
 from statistics import fmean
 
 import optuna
@@ -60,6 +63,24 @@ def test_a_killed_hunt_resumes_with_the_same_trials(jostle, small, tmp_path):
     for name in "summary.csv", "findings.json", "winner.toml":
         assert (tmp_path / "cut" / name).read_text() == (tmp_path / "whole" / name).read_text()
     assert "holds another run" in jostle(*command, "--out=cut", "--statistic=max", status=2)
+
+
+def test_a_hunt_that_went_on_is_repeated_whole_from_its_folder(jostle, small, tmp_path):
+    for trials in 2, 4:
+        jostle(
+            "hunt",
+            small,
+            *DMA,
+            "--fix=dma-bandwidth.master=fpd-dma",
+            f"--trials={trials}",
+            "--out=out",
+        )
+    (tmp_path / small).unlink()
+    path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
+    script = "sh", "out/rerun/run.sh", "again"
+    subprocess.run(script, cwd=tmp_path, env=os.environ | {"PATH": path}, check=True)
+    assert len(jostle.rows("again/summary.csv")) == 4
+    assert jostle.rows("again/summary.csv") == jostle.rows("out/summary.csv")
 
 
 class SyntheticProblem:

@@ -7,6 +7,7 @@ from functools import cached_property
 from jostle_analysis.report.evidence.baselines import Baselines
 from jostle_analysis.report.evidence.channels import UNPROVEN, Channel
 from jostle_analysis.report.evidence.observations import Observation
+from jostle_analysis.results.blame.cases import LEAST_SHARE
 from jostle_analysis.results.effects import LEAST_REMOVED, share_left
 from jostle_analysis.results.wording import NO_EFFECT, interval_in_words
 from jostle_analysis.studies.conclusions import Row
@@ -15,6 +16,8 @@ EXERCISED, NOT_PROVEN, UNTESTED = "exercised", "not proven by a counter", "untes
 ONLY_MITIGATED = "only under a mitigation"
 WORST_UNDER_IT = "worst seen under it"
 DID_NOT_FINISH = "the victim did not finish"
+BLAME = "blame"
+_LEAST_NAMED = 0.01
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,12 @@ class Assessment:
 
     def _proofs(self, observation: Observation) -> dict[str, str]:
         found = {name: self.channel.proof(observation, name) for name in observation.stressors}
-        return {name: proof for name, proof in found.items() if proof}
+        blamed = {
+            name: f"the waits: {share:.0%} of the added time"
+            for name, share in observation.blame_at(self.channel.name).items()
+            if name in found and share >= LEAST_SHARE
+        }
+        return blamed | {name: proof for name, proof in found.items() if proof}
 
     @cached_property
     def _uses(self) -> list[tuple[Observation, dict[str, str]]]:
@@ -67,7 +75,17 @@ class Assessment:
         for each, _ in self._uses:
             if (each.victim, True) not in worst:
                 worst.setdefault((each.victim, each.set_up in mitigated), each)
-        return [self._effect(each) for each in worst.values()]
+        return [self._effect(each) | self._blame(each) for each in worst.values()]
+
+    def _blame(self, worst: Observation) -> Row:
+        """Who took time at this channel, in the victim's worst point whose waits were counted."""
+        for each, _ in self._uses:
+            if each.victim == worst.victim and each.point.waits:
+                shares = each.blame_at(self.channel.name).items()
+                named = [f"{name} {share:.0%}" for name, share in shares if share >= _LEAST_NAMED]
+                where = {} if each is worst else {"blame is from": f"{each}, in {each.where}"}
+                return {BLAME: ", ".join(named) or "none"} | where
+        return {}
 
     def _effect(self, worst: Observation) -> Row:
         if worst.mitigation:

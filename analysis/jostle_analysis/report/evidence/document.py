@@ -1,6 +1,6 @@
 """The evidence as a document, and the files that hold it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -21,6 +21,7 @@ from jostle_analysis.report.document import (
     paragraphs,
 )
 from jostle_analysis.report.evidence.assessment import (
+    BLAME,
     DID_NOT_FINISH,
     UNTESTED,
     WORST_UNDER_IT,
@@ -70,6 +71,11 @@ _TERMS = (
         "Beside the worst stressors that used the channel. Counters show use and not cause, so a "
         "point that used several channels counts in full under each",
     ),
+    (
+        "Blame",
+        "The share of the added time that each culprit took at this very channel. Only jostle "
+        "explain, hunt and tune count it, on the virtual board",
+    ),
     ("Slowdown left", "Beside the same stressors, under the best mitigation that was tried"),
     ("Worst seen under it", "Beside any stressors, under that mitigation"),
     ("Samples", "The timed jobs of the victim's worst point. Misses also count later jobs"),
@@ -79,6 +85,7 @@ _CHANNEL_TITLES = {
     "status": "Status",
     "slowdown": "Worst slowdown",
     "victim": "Victim",
+    BLAME: "Blame",
     "mitigation": "Mitigation",
     "slowdown left": "Slowdown left",
     WORST_UNDER_IT: "Worst seen under it",
@@ -118,6 +125,10 @@ def _rows(platform: Platform, channel: str, status: str, effects: list[Row]) -> 
     return [shared | {"status": status} | effect for effect in effects]
 
 
+def _shown(columns: Iterable[str], rows: Sequence[Row]) -> list[str]:
+    return [name for name in columns if name != BLAME or any(BLAME in row for row in rows)]
+
+
 def _summary(evidence: Evidence, worst: Sequence[Row], page: Path) -> list[ReportSection]:
     timeouts = paragraphs(
         f"The victim {row['victim']} did not finish beside {row['beside']}: {row['in']}."
@@ -133,7 +144,7 @@ def _summary(evidence: Evidence, worst: Sequence[Row], page: Path) -> list[Repor
     )
     return [
         ReportSection(None, [*timeouts, *evidence.verdicts.blocks()]),
-        ReportSection(None, [table_of(worst, _SUMMARY_COLUMNS), *closing]),
+        ReportSection(None, [table_of(worst, _shown(_SUMMARY_COLUMNS, worst)), *closing]),
     ]
 
 
@@ -167,8 +178,10 @@ def _blocks(platform: Platform) -> Iterator[Block]:
     }
     yield Paragraph(Span(f"From {', '.join(platform.sources)}.", "quiet"))
     yield Paragraph(BASELINE)
-    worst = table_of([_channel_rows(platform, each)[0] for each in assessments], [*_CHANNEL_TITLES])
-    yield replace(worst, header=[*_CHANNEL_TITLES.values()], highlighted=untested.keys())
+    rows = [_channel_rows(platform, each)[0] for each in assessments]
+    columns = _shown(_CHANNEL_TITLES, rows)
+    header = [_CHANNEL_TITLES[name] for name in columns]
+    yield replace(table_of(rows, columns), header=header, highlighted=untested.keys())
     if untested:
         yield Alert([Paragraph(f"Nobody tested {', '.join(untested.values())} here.")])
     if mitigations := platform.mitigations():

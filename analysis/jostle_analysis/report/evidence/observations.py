@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from jostle_analysis.base.wording import value_in_words
+from jostle_analysis.results.blame.cases import Case
 from jostle_analysis.results.comparison import flattened
 from jostle_analysis.results.metrics import VICTIM
 from jostle_analysis.results.result import ExperimentResult, Point
@@ -70,6 +71,20 @@ class Observation:
     @property
     def mean(self) -> float:
         return self.point.metrics["latency"].mean
+
+    def blame_at(self, channel: str) -> dict[str, float]:
+        """Each culprit's share of the added time at that channel, the largest first. There is none
+        unless the virtual board counted the waits."""
+        return {name: share for (name, at), share in self._blame.items() if at == channel}
+
+    @cached_property
+    def _blame(self) -> dict[tuple[str, str], float]:
+        blame = Case(self.result, self.point).blame if "slowdown" in self.point.metrics else None
+        return (
+            {cause: t / blame.mean.added for cause, t in blame.mean.by_channel().items()}
+            if blame
+            else {}
+        )
 
     @cached_property
     def doubt(self) -> str:

@@ -13,8 +13,10 @@ from jostle_analysis.report.evidence.baselines import Baselines
 from jostle_analysis.report.evidence.channels import channels_of
 from jostle_analysis.report.evidence.observations import Observation, observations
 from jostle_analysis.report.evidence.verdicts import Verdicts
+from jostle_analysis.results.blame.cases import given_folder, settings_folder
 from jostle_analysis.results.loading import load_result
 from jostle_analysis.results.manifest import (
+    ExplainManifest,
     GangManifest,
     HuntManifest,
     Manifest,
@@ -129,6 +131,10 @@ def _runs(folder: Path, manifest: Manifest) -> Iterator[tuple[Result, bool]]:
     """The folder's runs, each with whether it holds a search's trials, whose means are biased."""
     if isinstance(manifest, RunManifest):
         yield load_result(folder), False
+        return
+    if isinstance(manifest, ExplainManifest):  # a run without a culprit is of no real set-up
+        runs = given_folder(folder / "raw"), settings_folder(folder / "raw")
+        yield from ((load_result(run), False) for run in runs if (run / MANIFEST).exists())
         return
     for run in sorted(path.parent for path in folder.glob(f"raw/**/{MANIFEST}")):
         if not isinstance(read_manifest(run), HuntManifest):

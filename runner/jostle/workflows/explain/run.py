@@ -38,7 +38,7 @@ def explain(name: str, options: RunOptions, out: Path | None, progress: Progress
     raw, dropped = folder / "raw", _dropped_keys(name, base)
     with (
         resumable("explanation", folder, base.overwrite),
-        base.claim(folder, EXPLAIN, {"dropped": dropped}),
+        base.claim(folder, EXPLAIN, {"dropped": dropped}, words=[]),
     ):
         require_latency(base.run(base.config, given_folder(raw), 0, Detail.SITES, progress))
         if cases := [

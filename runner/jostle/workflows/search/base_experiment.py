@@ -21,15 +21,18 @@ from jostle.build.pinning import same_sources
 from jostle.engine.computation import RawComputation
 from jostle.engine.config import RawConfig
 from jostle.engine.folder import check_folder, claim_folder, provenance_of
+from jostle.engine.kept_files import keep
+from jostle.engine.kept_sources import KeptSources
 from jostle.engine.overwrite import Overwrite
 from jostle.engine.request import Choices, Request, inputs_of, read_config, sweep_of
+from jostle.engine.rerun import SCRIPT, Rerun
 from jostle.engine.run import backend_for, build_tasks, run
 from jostle.model.board_file import RawBoard, built_in_boards
 from jostle.model.experiment_file import find_experiment
 from jostle.model.point import Point, Sweep
 from jostle.model.program import ProgramWorkload
 from jostle.model.workloads import Workload, built_in_workloads
-from jostle.workflows.run import RunOptions
+from jostle.workflows.run import RunOptions, command_for
 from jostle.workflows.search.board import SearchBoard
 from jostle_analysis.base.files import write_atomically
 from jostle_analysis.base.scratch import scratch_folder
@@ -83,6 +86,8 @@ class BaseExperiment:
     extras: Sequence[str] = ()
     search_board: SearchBoard = field(default_factory=SearchBoard)
     overwrite: Overwrite | None = None
+    words: Sequence[str | Path] = ()
+    """The experiment and the options of a run, as the command gave them."""
 
     @classmethod
     def named(cls, experiment: str, options: RunOptions) -> "BaseExperiment":
@@ -93,7 +98,9 @@ class BaseExperiment:
             partial(backend_for, target),
             options.overwrite_sparing(inputs_of(config)),
         )
-        return cls(config, choices, hypervisor, backends, target.extra_files, overwrite=overwrite)
+        words = [*command_for("", experiment)[1:], *options.as_words()]
+        extras = target.extra_files
+        return cls(config, choices, hypervisor, backends, extras, overwrite=overwrite, words=words)
 
     @cached_property
     def sweep(self) -> Sweep:
@@ -171,8 +178,11 @@ class BaseExperiment:
         return load_run(folder)
 
     @contextmanager
-    def claim(self, folder: Path, command: str, options: Table) -> Iterator[None]:
-        """Holds the search's result folder, and keeps the sources fixed meanwhile."""
+    def claim(
+        self, folder: Path, command: str, options: Table, words: Sequence[str] | None = None
+    ) -> Iterator[None]:
+        """Holds the search's result folder, and keeps the sources fixed meanwhile. With `words`,
+        the command's own options, the folder also keeps what repeats it."""
         resumed = None if self.overwrite else folder
         manifest = {
             "format": FORMAT,
@@ -191,7 +201,16 @@ class BaseExperiment:
         tools = {} if command == EXPLAIN else {"optuna": version("optuna")}
         provenance = provenance_of(tools, self.choices.overrides)
         with claim_folder(folder, manifest, provenance, self.overwrite), same_sources():
+            if words is not None:
+                self._keep_for_rerun(folder, [command, *self.words, *words])
             yield
+
+    def _keep_for_rerun(self, folder: Path, command: Sequence[str | Path]) -> None:
+        given = [word for word in command if isinstance(word, Path)]
+        sources = KeptSources.of(given, inputs_of(self.config), [self.sweep])
+        images = [task.firmware.elf for task in build_tasks([self.sweep])]
+        images += [self.hypervisor.image] if self.hypervisor else []
+        keep(folder, Rerun(command, sources).files(images), renewed=[SCRIPT])
 
     def _try_alone(self) -> None:
         """Builds the experiment and runs its solo control, so that a search that cannot start

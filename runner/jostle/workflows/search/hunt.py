@@ -89,11 +89,12 @@ def hunt(
     statistic: str,
     scope: HuntScope,
     progress: Progress,
+    words: Sequence[str] | None = None,
 ) -> Choice:
     """Runs a hunt into the folder. A larger budget goes on where the last one ended."""
     mixes, raw = MixSpace(base, scope), folder / "raw"
     options = {"statistic": statistic, "sampler": budget.sampler, "stressors": mixes.kinds}
-    with base.claim(folder, HUNT, options | {"fixed": list(scope.fixed)}):
+    with base.claim(folder, HUNT, options | {"fixed": list(scope.fixed)}, words):
         problem = _Hunt(base, mixes, statistic, Climb(mixes))
         journal, ranked = optimise(problem, raw, budget, base.choices.seed, progress, "Hunting")
         best, scenario = ranked[0], free_name(base)

@@ -30,6 +30,14 @@ class SearchOptions:
     only: Sequence[str] = ()
     fix: Sequence[str] = ()
 
+    def as_words(self) -> list[str]:
+        given = [(name, value) for name, value in vars(self).items() if value is not None]
+        return [
+            f"--{name}={each}"
+            for name, value in given
+            for each in ([value] if isinstance(value, int | str) else value)
+        ]
+
     def scope(self) -> HuntScope:
         names = [name for names in self.only for name in names.replace(",", " ").split()]
         return HuntScope(names, list(self.fix))
@@ -59,7 +67,8 @@ def run_hunt(
         base.require_one_victim(f"--statistic {statistic}")
     folder = out or RESULTS / f"{base.sweep.name}-hunt"
     with resumable("search", folder, base.overwrite):
-        hunt(base, folder, search.budget(_HUNT_TRIALS), statistic, search.scope(), progress)
+        words = [*search.as_words(), f"--statistic={statistic}"]
+        hunt(base, folder, search.budget(_HUNT_TRIALS), statistic, search.scope(), progress, words)
     return folder
 
 
@@ -75,5 +84,7 @@ def run_tuning(
     folder = out or RESULTS / f"{base.sweep.name}-tune"
     with resumable("search", folder, base.overwrite):
         goal = Goal(limits, passes, search.scope(), bool(limits) if hunts is None else hunts)
-        tune(base, folder, search.budget(_TUNE_TRIALS), goal, progress)
+        words = [*search.as_words(), *(f"--limit={each}" for each in limits)]
+        words += [f"--passes={passes}", "--hunt" if goal.hunts else "--no-hunt"]
+        tune(base, folder, search.budget(_TUNE_TRIALS), goal, progress, words)
     return folder

@@ -104,7 +104,12 @@ class Goal:
 
 
 def tune(
-    base: BaseExperiment, folder: Path, budget: SearchBudget, goal: Goal, progress: Progress
+    base: BaseExperiment,
+    folder: Path,
+    budget: SearchBudget,
+    goal: Goal,
+    progress: Progress,
+    words: Sequence[str] | None = None,
 ) -> None:
     """Tunes in passes. What breaks the limits in a pass's hunt joins the scenarios of the next."""
     limits = [Limit.parse(text) for text in goal.limits]
@@ -116,7 +121,7 @@ def tune(
     _require_samples(base, limits)
     if goal.hunts:
         MixSpace(base, goal.scope)
-    with base.claim(folder, TUNE, asdict(goal) | asdict(budget)):
+    with base.claim(folder, TUNE, asdict(goal) | asdict(budget), words):
         for number in range(1, goal.passes + 1):
             folders = Pass.numbered(folder, number, limits)
             choice = _search(base, folders, budget, progress, f"Tuning, pass {number}")
