@@ -27,8 +27,9 @@ const DramHistory::Command &DramHistory::command(std::uint64_t number) const {
 
 void DramHistory::note(Kind kind, MasterId master, unsigned bank, std::uint64_t row,
                        DramCycle cycle) {
-    const Command next{cycle, blocker_of(kind, bank, cycle), master, row_loser(master, bank, row),
-                       kind};
+    const MasterId loser = row_loser(master, bank, row);
+    const Command next{cycle, blocker_of(kind, bank, cycle), master,
+                       kind == Kind::precharge ? precharge_loser(loser, bank) : loser, kind};
     commands_[++count_ % remembered] = next;
     last_in_bank_[bank] = count_;
     last_activate_ = kind == Kind::activate ? count_ : last_activate_;
@@ -94,6 +95,11 @@ MasterId DramHistory::row_loser(MasterId master, unsigned bank, std::uint64_t ro
     return master;
 }
 
+// After a refresh a bank needs no precharge, unless somebody has opened a row in it since.
+MasterId DramHistory::precharge_loser(MasterId row_loser, unsigned bank) const {
+    return row_loser == masters::refresh ? command(last_in_bank_[bank]).master : row_loser;
+}
+
 // The time between two commands, as one who waits for `master` sees it.
 Blame DramHistory::blame(const Command &earlier, const Command &later, MasterId master,
                          bool write) {
@@ -138,7 +144,10 @@ Waits DramHistory::explain(MasterId master, const Forecast &read, DramCycle wait
     const bool is_bank_busy = !read.is_row_hit || !is_transfer(in_bank.kind);
     const Command own{0, 0, master, master, read.is_row_hit ? Kind::read : Kind::precharge};
     Waits waits;
-    waits.add(lost_row(row_loser(master, read.bank, read.row)), own_row);
+    const MasterId loser = row_loser(master, read.bank, read.row);
+    const DramCycle activating = std::min(own_row, timings_.activate);
+    waits.add(lost_row(loser), activating);
+    waits.add(lost_row(precharge_loser(loser, read.bank)), own_row - activating);
     waits.add(is_refreshing
                   ? lost_row(masters::refresh)
                   : blame(is_bank_busy ? in_bank : command(last_transfer_), own, master, false),

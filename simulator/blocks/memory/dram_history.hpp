@@ -54,6 +54,7 @@ private:
     const Command &command(std::uint64_t number) const;
     std::uint64_t blocker_of(Kind kind, unsigned bank, DramCycle cycle) const;
     MasterId row_loser(MasterId master, unsigned bank, std::uint64_t row) const;
+    MasterId precharge_loser(MasterId row_loser, unsigned bank) const;
     static Blame blame(const Command &earlier, const Command &later, MasterId master, bool write);
 
     Dram::Timings timings_;

@@ -101,6 +101,12 @@ def about_overlaps(case: Case) -> list[str]:
         for (miss, culprit), time in blame.in_misses_of.items()
         if time >= LEAST_SHARE * blame.added
     ]
+    throttled = sum(time for cause, time in blame.causes.items() if cause.resource == "throttling")
+    if throttled >= LEAST_SHARE * blame.added:
+        sentences.append(
+            f"{where}, effects overlap: {_percent(throttled / blame.added)} is throttling that it "
+            "does not meet alone. It would go with a higher limit, or with what uses the limit up."
+        )
     if abs(own := blame.behind_itself / blame.added) >= _NOTABLE:
         sentences.append(
             f"{where}, its waits behind its own requests {'grow' if own > 0 else 'shrink'} by "
