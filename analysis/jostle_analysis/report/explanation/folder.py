@@ -156,7 +156,7 @@ def _add_setting(conclusions: Conclusions, raw: Path, given: ExperimentResult, c
             "deadline_misses": best.misses,
         }
     rows: list[Row] = [
-        {"setting": sentences.as_options(each.keys), "gain": each.gain}
+        {"setting": ", ".join(f"{k} = {v}" for k, v in each.keys.items()), "gain": each.gain}
         | {"throughput_left": each.throughput_left, "deadline_misses": sum(each.misses.values())}
         for each in tried
     ]
