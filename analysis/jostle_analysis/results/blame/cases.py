@@ -100,10 +100,9 @@ class Case:
         found = {}
         for name in self.rivals:
             if ((folder := removal_folder(raw, self.point.scenario, name)) / MANIFEST).exists():
-                views = by_victim(only_experiment(folder))
-                point = views[self.victim].points[-1]
-                if "latency" in point.metrics:
-                    found[name] = (self.mean - point.metrics["latency"].mean) / self.added
+                view = by_victim(only_experiment(folder))[self.victim]
+                if "slowdown" in view.points[-1].metrics:
+                    found[name] = 1 - Case(view, view.points[-1]).added / self.added
         return found
 
     def shares(self, raw: Path | None = None) -> dict[Cause, float]:
