@@ -36,7 +36,8 @@ void DramHistory::note(Kind kind, MasterId master, unsigned bank, std::uint64_t 
     std::vector<OwnRow> &rows = own_rows_[bank];
     if (kind == Kind::precharge) {
         for (OwnRow &own : rows) {
-            const bool closes = own.closed_by == masters::nobody || own.master == master;
+            const bool closes =
+                own.closed_by == masters::nobody || (own.master == master && own.row != row);
             own.closed_by = closes ? master : own.closed_by;
         }
     } else if (is_transfer(kind)) {
