@@ -3,7 +3,9 @@
 # make check    runs the quick linters and tests, in about two minutes
 # make test     runs the linters and every test
 # make bench    measures Jostle's own speed, as in docs/internals/performance.md
-# make docs     writes docs/reference from the code
+# make docs     writes the manual's generated pages and tables
+# make site     builds the manual as a searchable site in build/site, and checks its links
+# make examples runs the manual's examples, and writes their numbers and pictures into it
 # make claims   writes benchmarks/*/simulated.csv, after a change that is meant to move its values
 
 PYTHON ?= python3
@@ -20,7 +22,7 @@ PACKAGES := $(CARGO) cmake g++ g++-aarch64-linux-gnu gcc-aarch64-linux-gnu gcc-a
 TEST_PACKAGES := cadical ccache clang-format clang-tidy device-tree-compiler gdb-multiarch git iverilog \
 	libcmocka-dev libgtest-dev qemu-system-arm qemu-user tcl u-boot-qemu u-boot-tools xilinx-bootgen yosys z3
 
-.PHONY: all figures check test quick-lint lint bench docs claims packages test-packages
+.PHONY: all figures check test quick-lint lint bench docs site examples claims packages test-packages
 .NOTPARALLEL:
 
 all: packages .venv/installed
@@ -43,7 +45,7 @@ quick-lint: packages test-packages .venv/installed-for-tests
 	$(BIN)/python .ci/write_reference.py --check
 	$(BIN)/python .ci/lint_c.py --format
 
-lint: quick-lint
+lint: quick-lint site
 	$(BIN)/python .ci/lint_c.py
 
 bench: packages .venv/installed-for-tests
@@ -58,8 +60,15 @@ bench: packages .venv/installed-for-tests
 docs: .venv/installed
 	$(BIN)/python .ci/write_reference.py
 
+site: .venv/installed-for-tests
+	NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs build
+
+examples: packages test-packages .venv/installed-for-tests
+	$(BIN)/python .ci/manual.py
+
 claims: packages .venv/installed
 	$(BIN)/python .ci/write_claims.py
+	$(BIN)/python .ci/write_reference.py
 
 packages:
 	@.ci/install-packages $(PACKAGES)

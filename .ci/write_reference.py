@@ -1,4 +1,4 @@
-"""Writes docs/reference from the schemas. With --check, it fails if a page is out of date."""
+"""Writes the manual's generated pages and tables. With --check, it fails if one is out of date."""
 
 import ast
 import inspect
@@ -10,6 +10,7 @@ from itertools import pairwise
 from types import NoneType
 from typing import Annotated, Any, Literal, get_args, get_origin
 
+import simulated_tables
 from pydantic import BaseModel, TypeAdapter
 from pydantic.fields import FieldInfo
 
@@ -158,8 +159,8 @@ def pages() -> dict[str, str]:
     return {
         "experiment-keys.md": page(
             "Experiment keys",
-            "[Experiments](../guides/experiments.md) has an example; `jostle list WORKLOAD` has a "
-            "workload's parameters.",
+            "[Experiments](../guides/experiments.md) has an example. `jostle list WORKLOAD` gives "
+            "a workload's own parameters.",
             key_table(*FIRST_KEYS, *rows_of(experiment_schema())),
             program_table(),
             study_table(),
@@ -185,7 +186,8 @@ def pages() -> dict[str, str]:
         ),
         "result-files.md": page(
             "Result files",
-            "These are the files of `run` and `reproduce`; [searches](../guides/hunt.md) and "
+            "These are the files of `run`, `check` and `reproduce`. "
+            "[Searches](../guides/hunt.md) and "
             "[gangs](../guides/gang.md) have their own.",
             glossary("The folder", "File", layout.FILES),
             glossary("`manifest.json`", "Key", layout.MANIFEST_KEYS),
@@ -196,9 +198,42 @@ def pages() -> dict[str, str]:
     }
 
 
+def with_header(rows: Iterable[Row]) -> str:
+    header, *rest = rows
+    return table(header, rest)
+
+
+def with_table(name: str, rows: Iterable[Row]) -> str:
+    """A page that is written by hand, with its one generated table up to date."""
+    text, count = re.subn(
+        r"(?<=<!-- make docs writes this table -->\n\n)(\|.*\n)+",
+        lambda _: with_header(rows),
+        (FOLDER / name).read_text(encoding="utf-8"),
+    )
+    return text if count == 1 else sys.exit(f"{name} should have one generated table")
+
+
+def simulated_pages() -> dict[str, str]:
+    papers = simulated_tables.papers().items()
+    lead = (
+        "Ours are **simulated** or computed, by `jostle reproduce PAPER` with its default seed and "
+        "GCC 12. [Reproducing the papers](results.md) explains the roles."
+    )
+    values = (
+        f"## {paper.title}\n\n{with_header(simulated_tables.claim_rows(name, paper))}"
+        for name, paper in papers
+    )
+    counts, errors = "../papers/results.md", "../validation/index.md"
+    return {
+        "../papers/values.md": page("Every published value beside ours", lead, *values),
+        counts: with_table(counts, simulated_tables.count_rows()),
+        errors: with_table(errors, simulated_tables.error_rows()),
+    }
+
+
 def main() -> None:
-    for name, text in pages().items():
-        path = FOLDER / name
+    for name, text in (pages() | simulated_pages()).items():
+        path = (FOLDER / name).resolve()
         if "--check" not in sys.argv:
             path.write_text(text, encoding="utf-8")
         elif not path.exists() or path.read_text(encoding="utf-8") != text:

@@ -1,4 +1,4 @@
-"""Result folders, for notebooks. See docs/guides/experiments.md."""
+"""Result folders, for notebooks. See docs/guides/notebooks.md."""
 
 from jostle_analysis.results.loading import load_result
 from jostle_analysis.results.result import ExperimentResult, Point, Result

@@ -1,4 +1,4 @@
-"""The Python interface. docs/guides/experiments.md has an example."""
+"""The Python interface. docs/guides/notebooks.md has an example."""
 
 import os
 from collections.abc import Mapping, Sequence

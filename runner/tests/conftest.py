@@ -22,6 +22,8 @@ from jostle.build.simulator import build_simulator
 from jostle.platforms.zynqmp.firmware import build_firmware
 from jostle.platforms.zynqmp.hypervisors.jailhouse.configs import cell_configs, mark_of
 from jostle.platforms.zynqmp.qemu import MACHINE, qemu_command
+from jostle_analysis.report.run.analysis import analyse
+from jostle_analysis.results.loading import load_result
 
 
 class Terminal:
@@ -271,9 +273,26 @@ def reproduce(jostle, saved_figures, tmp_path):
             or (found[name]["holds"] != row["holds"] and not is_other)
         }
         assert moved == {}, "if that is meant, run make claims"
+        check_figures(tmp_path / "out", paper)
         return list(found.values())
 
     return run
+
+
+def check_figures(folder, paper):
+    """Each of the paper's figures is saved, and shows published values if its text has any."""
+    without_values = {"fig4-fig5-read-timing", "fig5-schedulability", "fig2-stressors"}
+    drawn = analyse(load_result(folder), {}).figures[paper]
+    counts = {"smmu": 4, "broker": 6, "iompu": 2, "sva": 5, "rt-gang": 1}
+    assert len(drawn) == counts.get(paper, 0)
+    for _, figure in drawn:
+        assert (folder / f"figures/{figure.name}.png").exists()
+        labels = [text.get_text() for legend in figure.draw().legends for text in legend.texts]
+        has_values = any(label.startswith("published") for label in labels)
+        assert has_values != (figure.name in without_values), figure.name
+        is_fitted = figure.name in ("fig7-latency", "fig3-memguard", "fig4-dma-bandwidth")
+        is_fitted |= figure.name in ("fig4-kernels", "table2-baseline")
+        assert ("published, fitted" in labels) == is_fitted, figure.name
 
 
 @pytest.fixture

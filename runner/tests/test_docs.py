@@ -35,9 +35,15 @@ def test_the_picture_shows_the_layers_in_the_order_that_is_enforced():
         assert f", {', '.join(layers)}," in ", ".join(names)
 
 
-def test_the_readme_leads_to_every_page():
-    linked = {ROOT / path for path in re.findall(r"\]\(([^)#]*)", PAGES[0].read_text())}
-    assert set(PAGES[1:]) - linked == set()
+def test_the_index_leads_to_every_page():
+    index = ROOT / "docs/index.md"
+    linked = {index.parent / path for path in re.findall(r"\]\(([^)#]*)", index.read_text())}
+    assert set(PAGES[2:]) - linked == {index}
+
+
+def test_the_readme_and_the_top_of_the_manual_stay_short():
+    assert len(PAGES[0].read_text().splitlines()) <= 90
+    assert len(list(ROOT.glob("docs/*.md"))) <= 5
 
 
 @pytest.mark.usefixtures("saved_figures")

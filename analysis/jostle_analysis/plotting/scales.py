@@ -17,6 +17,7 @@ from jostle_analysis.results.terms import CASE
 from jostle_analysis.results.wording import key_in_words
 
 _LEAST_LOG_RANGE = 16
+_MOST_FINE_RANGE = 150  # of a logarithmic axis that has room for labels between powers of ten
 _MOST_TICKS = 9
 _ZERO_IS_OFF = ".budget", ".level"
 _LABELS = {"victim.kind": "Victim", "memory.delay": "DRAM delay (cycles)"}
@@ -110,13 +111,14 @@ class TimeScale:
         axis: Axis = getattr(panel, f"{name}axis")
         if self.is_log:
             getattr(panel, f"set_{name}scale")("log")
-            write_plainly(axis)
+            low, high = axis.get_data_interval()
+            write_plainly(axis, (1, 2, 5) if high < _MOST_FINE_RANGE * low else (1,))
         if title:
             axis.set_label_text(f"{title} ({self.unit})")
 
 
-def write_plainly(axis: Axis) -> None:
+def write_plainly(axis: Axis, multiples: Sequence[int] = (1,)) -> None:
     """Labels a logarithmic axis with ordinary numbers."""
-    axis.set_major_locator(LogLocator(subs=(1,)))
+    axis.set_major_locator(LogLocator(subs=multiples))
     axis.set_major_formatter("{x:,.10g}")
     axis.set_minor_formatter(NullFormatter())

@@ -1,6 +1,7 @@
 """The tail of a victim's latency, and its samples in the order in which they were taken."""
 
 from collections.abc import Sequence
+from textwrap import fill
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -24,6 +25,7 @@ from jostle_analysis.results.wording import coordinates_in_words
 
 _COLUMNS = 3
 _MOST_DOTS = 4000
+_TITLE_LETTERS = 105  # across a page
 
 
 def exceedance(samples: Floats) -> tuple[Floats, Floats]:
@@ -36,14 +38,17 @@ def draw_exceedance(result: ExperimentResult, groups: Sequence[Group]) -> Figure
     """A panel for each group, with a curve for each of its points."""
     points = [point for _, own in groups for point in own]
     scale = _scale_of(points)
-    height = 2.4 if len(groups) == 1 else 1.9
+    height = 2.4 if len(groups) == 1 else 2.1
     figure, panels = panel_grid(len(groups), _COLUMNS, height, result.label, share_x=True)
     for panel, (coordinates, own) in zip(panels, groups, strict=True):
         for point in own:
             _draw_tail(panel, point, result.scenarios.index(point.scenario), scale)
         for deadline in sorted(set(filter(None, map(deadline_of, own)))):
             panel.axvline(deadline / scale.nanoseconds, **DEADLINE_LINE, label=_named(deadline))
-        panel.set(yscale="log", title=coordinates_in_words(coordinates))
+        panel.set_yscale("log")
+        panel.set_title(
+            fill(coordinates_in_words(coordinates), _TITLE_LETTERS // min(len(groups), _COLUMNS))
+        )
         panel.grid(axis="x")
         scale.apply(panel, "x", _quantity(points))
         write_plainly(panel.yaxis)
@@ -58,9 +63,11 @@ def draw_exceedance(result: ExperimentResult, groups: Sequence[Group]) -> Figure
 def _draw_tail(panel: Axes, point: Point, index: int, scale: TimeScale) -> None:
     style = series_style(index)
     values, shares = exceedance(point.metrics["latency"].samples)
+    # No sample is longer than the last value, so there the curve falls off the axis.
+    x, y = np.append(values, values[-1]), np.append(shares, shares[-1] / 1e6)
     panel.plot(
-        values / scale.nanoseconds, shares, style.marker + style.dashes, color=style.colour,
-        drawstyle="steps-pre", markevery=[-1], label=point.scenario,
+        x / scale.nanoseconds, y, style.marker + style.dashes, color=style.colour,
+        drawstyle="steps-pre", markevery=[-2], mfc="none", label=point.scenario,
     )  # fmt: skip
     if (worst := longest_of(point)) > values[-1]:  # or a missed deadline could look kept
         label = f"{point.scenario}: worst job after the samples"
@@ -82,7 +89,9 @@ def draw_samples(result: ExperimentResult, points: Sequence[Point]) -> Figure:
         colour = series_style(result.scenarios.index(point.scenario)).colour
         panel.plot(x[shown] / step, latency[shown] / scale.nanoseconds, ".", color=colour, ms=2.5)
         for start in starts[1:]:
-            panel.axvline(start / step, color=LIGHT_GREY, linewidth=0.8, label="next repeat")
+            panel.axvline(
+                start / step, color=LIGHT_GREY, linewidth=0.8, zorder=1, label="next repeat"
+            )
         if deadline := deadline_of(point):
             panel.axhline(deadline / scale.nanoseconds, **DEADLINE_LINE, label=_named(deadline))
         panel.set_title(point.scenario, loc="left")

@@ -58,6 +58,7 @@ def _draw_lane(panel: Axes, lane: Lane) -> None:
             panel.barh(
                 _BAR - (rows[own] + 0.5) * height, jobs.responses[own] / size, height,
                 jobs.releases[own] / size, color=series_style(index).colour, label=name,
+                ec="white", lw=0.2,
             )  # fmt: skip
 
     every = np.arange(round(start / jobs.period), round(end / jobs.period))

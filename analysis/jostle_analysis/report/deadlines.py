@@ -167,8 +167,8 @@ def _about(name: str, verdict: DeadlineVerdict) -> Iterator[str]:
         yield f"{name} needed {int(peak):,} B of its FIFO of {int(size):,} B."
     if verdict.misses > _samples(verdict):
         yield (
-            f"{name} has more misses than samples, as a release that it skips is a miss too, and "
-            "it runs on until every victim has its samples."
+            f"{name} has more misses than samples. Skipped releases count as misses, and so do "
+            "late jobs after its last sample."
         )
 
 

@@ -59,6 +59,8 @@ def _exceedance(result: ExperimentResult, groups: Sequence[Group]) -> LazyFigure
     )
     if len(groups) > _MOST_PANELS:
         caption += f" These are the worst {_MOST_PANELS} of the sweep's {len(groups)} settings."
+    if misses := max(misses_of(point, VICTIM) for point in result.points):
+        caption += f" The worst point missed its deadline {counted(misses, 'time')}."
     drawing = partial(draw_exceedance, result, _worst(groups, _MOST_PANELS))
     return LazyFigure(drawing, caption, "exceedance")
 

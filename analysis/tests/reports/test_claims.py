@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 
+from jostle_analysis.report.run.overview import topics_in_words
 from jostle_analysis.results.manifest import RunManifest
 from jostle_analysis.results.manifest.papers import Paper
 from jostle_analysis.results.metrics import metric
@@ -72,7 +73,7 @@ def test_the_tally_keeps_weak_and_fitted_agreement_apart_from_predictions():
     assert (weak.role, weak.note) == ("prediction", "Simulated. It could hardly fail.")
     others = [verdict(role="calibration"), verdict(), verdict(published=50), verdict(void="lost")]
     assert tally([weak, *others]) == [
-        "Predictions: 1 of 3 held, 1 missed, 1 did not run.",
+        "Predictions: 1 of 2 held, 1 not run.",
         "Weak predictions, where agreement means little: 1 of 1 held.",
         "Calibration values, which the virtual board was fitted to: 1 of 1 held.",
     ]
@@ -89,3 +90,18 @@ def test_the_score_counts_only_the_predictions_that_ran():
     assert score(paper, uncounted, "simulated").answer == [
         "No prediction ran, so there is no score."
     ]
+
+
+def test_a_topic_holds_only_if_all_of_it_ran_and_held_unfitted():
+    topics = {
+        "sound": [{}, {"role": "calibration"}],
+        "easy": [{"weak": "Why."}],
+        "fitted": [{"role": "calibration"}],
+        "wrong": [{}, {"published": 50}, {"role": "calibration"}],
+        "partial": [{}, {"void": "lost"}],
+    }
+    held, (missed, not_run) = topics_in_words(
+        [verdict(topic=topic, **claim) for topic, claims in topics.items() for claim in claims]
+    )
+    assert (held, missed) == ("Sound; easy*", "Wrong (1 of 2 held)")
+    assert not_run.text == "Not run: partial (in part)"

@@ -48,7 +48,7 @@ def progress_bar(
             bar.update(task, completed=finished, total=total if words else None, status=words)
             if not console.is_terminal and name not in announced:
                 console.print(Text(printable(name)), soft_wrap=True)
-            elif not console.is_terminal and words and stage.is_line_due(now):
+            elif not console.is_terminal and finished < total and words and stage.is_line_due(now):
                 console.print(Text(printable(f"{name}: {words}")), soft_wrap=True)
             announced.add(name)
 

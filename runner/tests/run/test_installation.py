@@ -1,5 +1,4 @@
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -78,20 +77,6 @@ def test_analysis_and_the_simulator_know_nothing_above_them():
     models = text_of("simulator", "*.cpp", "*.hpp")
     assert "class Tbu" in models
     assert not any(word in models for word in ("runtime/", "common/", "drivers/"))
-
-
-def example(page, language):
-    return re.search(f"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S)[1]
-
-
-def test_the_manuals_experiment_runs_with_the_manuals_stressor(jostle, tmp_path):
-    (tmp_path / "walker.c").write_text(example("reference/workloads.md", "c"))
-    (tmp_path / "mine.toml").write_text(
-        example("guides/experiments.md", "toml") + '[stressors.walker]\nkind = "walker.c"\n'
-    )
-    answer = jostle("run", "mine.toml", set={"victim.samples": 256})
-    assert "thrash (iotlb-thrash on fpd-dma) slows fabric-dma on hp3" in answer
-    assert "walker (walker.c) slows" in answer
 
 
 def test_the_help_gives_each_summary_whole(jostle):

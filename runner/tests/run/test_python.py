@@ -22,7 +22,7 @@ def in_a_folder(monkeypatch, tmp_path):
 
 
 def test_the_manuals_notebook_runs(capsys):
-    manual = (ROOT / "docs/guides/experiments.md").read_text().partition("### In a notebook")[2]
+    manual = (ROOT / "docs/guides/notebooks.md").read_text()
     names = {}
     for block in re.findall(r"```python\n(.*?)```", manual, re.DOTALL):
         exec(block, names)

@@ -31,9 +31,10 @@ def test_the_paper_is_reproduced_and_each_miss_is_explained(reproduce, tmp_path)
     assert found["micro_tlb_entries"] == 64
     hit, macro_hit, walk = found["latency_cycles"].values()
     assert hit + 5 < macro_hit < walk - 10
-    assert len(list((tmp_path / "out/figures").glob("*.pdf"))) == 4
+    figures = {path.stem for path in (tmp_path / "out/figures").glob("*.pdf")}
+    assert figures == {"fig3-tlb-depth", "fig4-fig5-read-timing", "fig7-latency", "fig8-throughput"}
     page = (tmp_path / "out/report.html").read_text()
-    assert page.index("slows fabric-dma") < page.index("<img") < page.index('id="claims"')
+    assert page.index("What holds") < page.index("<img") < page.index("slows fabric-dma")
     assert not re.search(r'(src|href)="(?!data:|#)', page)
 
 

@@ -12,7 +12,7 @@ from jostle.engine.computed_studies import STUDIES
 from jostle_analysis.errors import InputError
 from jostle_analysis.studies.catalogue import board_study_names, computed_study_names, find_study
 
-MANUAL = Path(__file__).parents[3] / "docs/guides/experiments.md"
+MANUAL = Path(__file__).parents[3] / "docs/internals/new-study.md"
 WITH_NEW_STUDIES = """
 from jostle_analysis.studies import on_board
 on_board.__path__.append("new")

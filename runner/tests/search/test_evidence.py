@@ -62,6 +62,43 @@ def test_each_channel_gets_its_own_stressors_and_mitigation(jostle, tmp_path):
     ]
 
 
+def test_the_verdict_comes_first_and_all_slowdowns_share_a_baseline(jostle, tmp_path):
+    (tmp_path / "e.toml").write_text(
+        """
+        repeats = 1
+        victim = { kind = "fabric-dma", pages = 256, samples = 64, deadline = "1ms" }
+        stressors.beside = { kind = "iotlb-thrash" }
+        """
+    )
+    large = {"smmu.page_size": "2MiB"}  # which speeds the victim up when it is alone, too
+    jostle("run", "e.toml", "--out=free")
+    jostle("run", "e.toml", "--out=large", set=large)
+    jostle("run", "e.toml", "--out=late", set=large | {"victim.deadline": "100ns"})
+
+    def evidence(*folders):
+        said = jostle("report", *folders, "--out=evidence").splitlines()[0]
+        row = next(row for row in jostle.rows("evidence/evidence.csv") if row["channel"] == "TBU")
+        return said, row, (tmp_path / "evidence/evidence.html").read_text()
+
+    def means(folder):
+        rows = jostle.rows(f"{folder}/summary.csv")
+        return [float(row["mean"]) for row in rows if row["metric"] == "latency"]
+
+    said, row, page = evidence("free", "large")
+    assert said.startswith("Every deadline held")
+    assert page.index("Worst response") < page.index("slowdown")
+    left = means("large")[1] / means("free")[0]
+    assert left < 0.9 * means("large")[1] / means("large")[0]
+    assert float(row["slowdown left"]) == pytest.approx(left, rel=1e-3)
+    assert f"<td>{left:.3g}<" in page.partition("under each mitigation")[2].partition("<h3>")[0]
+
+    said, _, page = evidence("large", "late")
+    assert said == "Deadlines: 1 missed, 1 held."
+    assert "<td>no baseline" in page
+    (tmp_path / "large/raw/e/0001.log").unlink()
+    assert evidence("free", "large")[0] == "Deadlines: 1 not shown, 1 held."
+
+
 def test_the_gate_fails_what_got_worse_or_went_missing(jostle, small, tmp_path):
     enough = "--set=victim.samples=1024"  # for each repeat to meet many of DRAM's refreshes
     jostle("run", small, enough, "--out=before")

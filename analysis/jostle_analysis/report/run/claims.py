@@ -45,14 +45,18 @@ def claim_details(verdicts: Sequence[Verdict], label: str) -> list[Block]:
 
 def _row(verdict: Verdict, label: str) -> list[Text]:
     note = verdict.note.removeprefix(f"{label.capitalize()}.")  # the page has this label
+    holds = Span(verdict.holds, "strong") if verdict.holds == "no" else verdict.holds
+    return [(verdict.claim, Span(note, "quiet")), *claim_cells(verdict), holds]
+
+
+def claim_cells(verdict: Verdict) -> list[str]:
+    """Its role, the published value, ours, the unit and the error."""
     return [
-        (verdict.claim, Span(note, "quiet")),
         verdict.category,
         _SIGNS.get(verdict.test, "") + _five_digits(verdict.published),
         "" if verdict.obtained is None else _five_digits(verdict.obtained),
         verdict.unit,
         "" if verdict.error_pct is None else f"{verdict.error_pct:+.1f}%",
-        Span(verdict.holds, "strong") if verdict.holds == "no" else verdict.holds,
     ]
 
 

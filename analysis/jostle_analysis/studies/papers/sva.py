@@ -149,7 +149,7 @@ FIGURES = (
     PaperFigure(
         "Fig. 3",
         "fig3-copy-and-map",
-        "The time to copy or to map axpy's inputs. The paper gives ratios, so each star is that "
+        "The time to copy or to map axpy's inputs. The paper gives ratios, so each star is "
         "multiple of our time at a delay of 200.",
         "sva-offload",
         [CASE, _DELAY, SIZE],
@@ -166,8 +166,8 @@ FIGURES = (
     PaperFigure(
         "Fig. 5",
         "fig5-walks",
-        "The time of a page table walk. The paper gives ratios over all delays, so each star is that "
-        "multiple of our mean time with the LLC.",
+        "The time of a page table walk. The paper gives ratios over all delays, so each star is "
+        "that multiple of our mean time with the LLC.",
         "sva-walks",
         [CASE, _DELAY],
         _walks,
