@@ -48,6 +48,7 @@ nav:
           - guides/guests.md
           - guides/debugging.md
       - Finding and stopping interference:
+          - guides/explain.md
           - guides/hunt.md
           - guides/regulators.md
           - guides/qos.md

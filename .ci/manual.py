@@ -28,6 +28,7 @@ QUICK = (
     "guides/result-folders.md",
     "guides/figures.md",
     "guides/evidence.md",
+    "guides/explain.md",
     "guides/programs.md",
     "guides/streams.md",
     "guides/debugging.md",

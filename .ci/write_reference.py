@@ -187,7 +187,7 @@ def pages() -> dict[str, str]:
         "result-files.md": page(
             "Result files",
             "These are the files of `run`, `check` and `reproduce`. "
-            "[Searches](../guides/hunt.md) and "
+            "[Explanations](../guides/explain.md), [searches](../guides/hunt.md) and "
             "[gangs](../guides/gang.md) have their own.",
             glossary("The folder", "File", layout.FILES),
             glossary("`manifest.json`", "Key", layout.MANIFEST_KEYS),

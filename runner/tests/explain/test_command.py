@@ -67,7 +67,7 @@ def test_a_system_is_explained_down_to_the_line_and_the_variable(jostle, tmp_pat
     assert (found["code"][0]["function"], found["code"][0]["line"]) == ("scan", "filter.c:5")
     assert found["buffers"][0]["buffer"] == "table"
     assert found["buffers"][0]["share"] > 0.85
-    assert {case["victim"] for case in found["cases"]} == {"filter", "display"}
+    assert {each["victim"] for each in found["explanations"]} == {"filter", "display"}
     assert "in scan at filter.c:5" in printed
     assert (tmp_path / "out/figures/blame.png").exists()
 

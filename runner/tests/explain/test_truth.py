@@ -36,59 +36,63 @@ IDEAL = {
 }
 
 
-def share_of(case, culprit=None, resource=None):
-    shares = case.shares().items()
+def share_of(explanation, culprit=None, resource=None):
+    shares = explanation.shares().items()
     return sum(
         s for c, s in shares if culprit in (None, c.culprit) and resource in (None, c.resource)
     )
 
 
 @pytest.mark.parametrize(("name", "channel"), CHANNELS.items())
-def test_the_waits_explain_the_added_time_and_spare_a_bystander(case_of, name, channel):
-    case = case_of(name)
-    by_channel = summed((c.resource, time) for c, time in case.blame.mean.by_channel().items())
-    assert 0.85 <= case.blame.mean.explained <= 1.15
-    assert abs(share_of(case, "bystander")) < 0.05
+def test_the_waits_explain_the_added_time_and_spare_a_bystander(explain, name, channel):
+    explanation = explain(name)
+    by_channel = summed(
+        (c.resource, time) for c, time in explanation.blame.mean.by_channel().items()
+    )
+    assert 0.85 <= explanation.blame.mean.explained <= 1.15
+    assert abs(share_of(explanation, "bystander")) < 0.05
     assert next(iter(by_channel)) == channel
-    assert next(iter(case.blame.mean.by_culprit())) == (
+    assert next(iter(explanation.blame.mean.by_culprit())) == (
         HYPERVISOR if name == "throttling" else "hog"
     )
 
 
 @pytest.mark.parametrize("name", ["llc-space", "dram-queue", "dram-fabric", "tbu", "interconnect"])
-def test_removing_the_blamed_stressor_gives_back_what_was_charged(case_of, name):
-    case, without = case_of(name), case_of(name, "scenarios.all=['bystander']")
-    assert (case.mean - without.mean) / case.added == pytest.approx(share_of(case, "hog"), abs=0.15)
+def test_removing_the_blamed_stressor_gives_back_what_was_charged(explain, name):
+    explanation, without = explain(name), explain(name, "scenarios.all=['bystander']")
+    assert (explanation.mean - without.mean) / explanation.added == pytest.approx(
+        share_of(explanation, "hog"), abs=0.15
+    )
 
 
 @pytest.mark.parametrize(("resource", "ideal"), IDEAL.items())
-def test_making_the_blamed_resource_ideal_gives_back_what_was_charged(case_of, resource, ideal):
-    case = case_of(resource)
-    given_back = 1 - case_of(resource, ideal).added / case.added
-    assert given_back == pytest.approx(share_of(case, resource=resource), abs=0.15)
+def test_making_the_blamed_resource_ideal_gives_back_what_was_charged(explain, resource, ideal):
+    explanation = explain(resource)
+    given_back = 1 - explain(resource, ideal).added / explanation.added
+    assert given_back == pytest.approx(share_of(explanation, resource=resource), abs=0.15)
 
 
-def test_two_culprits_at_different_channels_each_give_back_their_own_share(case_of):
+def test_two_culprits_at_different_channels_each_give_back_their_own_share(explain):
     both = "stressors.bystander={kind='bandwidth',size='2MiB',cores=2}", "stressors.hog.cores=1"
-    case = case_of("tbu", *both)
+    explanation = explain("tbu", *both)
     for gone, left in ("hog", "bystander"), ("bystander", "hog"):
-        without = case_of("tbu", *both, f"scenarios.all=['{left}']")
-        assert share_of(case, gone) > 0.25
-        assert (case.mean - without.mean) / case.added == pytest.approx(
-            share_of(case, gone), abs=0.15
+        without = explain("tbu", *both, f"scenarios.all=['{left}']")
+        assert share_of(explanation, gone) > 0.25
+        assert (explanation.mean - without.mean) / explanation.added == pytest.approx(
+            share_of(explanation, gone), abs=0.15
         )
 
 
-def test_a_victim_that_misses_anyway_does_not_blame_the_evictor(case_of):
+def test_a_victim_that_misses_anyway_does_not_blame_the_evictor(explain):
     """Its list is eight times the L2, so no eviction by another core costs it anything."""
     keys = (
         "victim.size=8MiB",
         "victim.stride=64B",
         "stressors.hog={kind='bandwidth',size='2MiB',operation='read'}",
     )
-    case = case_of("dram-rows", *keys, "stressors.hog.cores=3")
-    assert share_of(case, "hog") > 0.85
-    assert share_of(case, resource="llc-space") < 0.25
+    explanation = explain("dram-rows", *keys, "stressors.hog.cores=3")
+    assert share_of(explanation, "hog") > 0.85
+    assert share_of(explanation, resource="llc-space") < 0.25
 
 
 @pytest.mark.parametrize(
@@ -100,8 +104,8 @@ def test_a_victim_that_misses_anyway_does_not_blame_the_evictor(case_of):
         "dram-pipelined-writes",
     ],
 )
-def test_accounting_changes_no_byte_of_the_logs(case_of, tmp_path, name):
-    counted, plain = case_of(name), case_of(name, accounting=None)
+def test_accounting_changes_no_byte_of_the_logs(explain, tmp_path, name):
+    counted, plain = explain(name), explain(name, accounting=None)
     logs = [[p.read_bytes() for p in sorted(tmp_path.glob(f"{n}/raw/*/*.log"))] for n in "01"]
     assert len(logs[0]) == 2
     assert logs[0] == logs[1]

@@ -141,6 +141,7 @@ def test_io_colours_that_cannot_be_are_refused(jostle, small, settings, said):
 
 def test_the_walk_through(jostle, findings, tmp_path):
     guide = (ROOT / "docs/guides/hunt.md").read_text().partition("## For deadlines")[0]
+    guide = re.sub(r" --set victim.samples=\d+", "", guide)
     commands = re.findall(r"^    jostle (.*)$", guide, re.MULTILINE)
     budget = "--trials 6 --set victim.samples=128 --only dma-bandwidth,iotlb-thrash"
     assert [each.split()[0] for each in commands[:2]] == ["hunt", "tune"]

@@ -7,7 +7,7 @@ from functools import cached_property
 from jostle_analysis.report.evidence.baselines import Baselines
 from jostle_analysis.report.evidence.channels import UNPROVEN, Channel
 from jostle_analysis.report.evidence.observations import Observation
-from jostle_analysis.results.blame.cases import LEAST_SHARE
+from jostle_analysis.results.blame.explanations import LEAST_SHARE
 from jostle_analysis.results.effects import LEAST_REMOVED, share_left
 from jostle_analysis.results.wording import NO_EFFECT, interval_in_words
 from jostle_analysis.studies.conclusions import Row

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from jostle_analysis.base.wording import value_in_words
-from jostle_analysis.results.blame.cases import Case
+from jostle_analysis.results.blame.explanations import Explanation
 from jostle_analysis.results.comparison import flattened
 from jostle_analysis.results.metrics import VICTIM
 from jostle_analysis.results.result import ExperimentResult, Point
@@ -79,7 +79,9 @@ class Observation:
 
     @cached_property
     def _blame(self) -> dict[tuple[str, str], float]:
-        blame = Case(self.result, self.point).blame if "slowdown" in self.point.metrics else None
+        blame = (
+            Explanation(self.result, self.point).blame if "slowdown" in self.point.metrics else None
+        )
         return (
             {cause: t / blame.mean.added for cause, t in blame.mean.by_channel().items()}
             if blame

@@ -13,7 +13,7 @@ from jostle_analysis.report.evidence.baselines import Baselines
 from jostle_analysis.report.evidence.channels import channels_of
 from jostle_analysis.report.evidence.observations import Observation, observations
 from jostle_analysis.report.evidence.verdicts import Verdicts
-from jostle_analysis.results.blame.cases import given_folder, settings_folder
+from jostle_analysis.results.blame.explanations import given_folder, settings_folder
 from jostle_analysis.results.loading import load_result
 from jostle_analysis.results.manifest import (
     ExplainManifest,

@@ -4,39 +4,47 @@ from pathlib import Path
 
 from jostle_analysis.report.evidence.channels import channels_of
 from jostle_analysis.report.evidence.observations import Observation
-from jostle_analysis.results.blame.cases import UNKNOWN, Case
+from jostle_analysis.results.blame.explanations import UNKNOWN, Explanation
 from jostle_analysis.results.blame.shares import Blame, channel_of
 from jostle_analysis.studies.conclusions import Row
 
 _LEAST_LISTED = 0.001  # of the added time, for a line or a buffer
 
 
-def findings_of(case: Case, raw: Path) -> Row:
+def findings_of(explanation: Explanation, raw: Path) -> Row:
     found: Row = {
-        "victim": case.victim,
-        "scenario": case.point.scenario,
-        "solo_ns": case.alone,
-        "added_ns": case.added,
-        "slowdown": case.point.slowdown,
-        "is_slowed": case.is_slowed,
-        "method": "waits" if case.blame else "removal",
-        "given_back": case.given_back(raw),
+        "victim": explanation.victim,
+        "scenario": explanation.point.scenario,
+        "solo_ns": explanation.alone,
+        "added_ns": explanation.added,
+        "slowdown": explanation.point.slowdown,
+        "is_slowed": explanation.is_slowed,
+        "method": "waits" if explanation.blame else "removal",
+        "given_back": explanation.given_back(raw),
     }
-    if case.blame:
-        worst = case.blame.worst
+    if explanation.blame:
+        worst = explanation.blame.worst
         of_worst = {"added_ns": worst.added} | _of_waits(worst) if worst.added > 0 else None
-        return found | _of_waits(case.blame.mean) | {"worst": of_worst}
+        return found | _of_waits(explanation.blame.mean) | {"worst": of_worst}
     rows = [
-        {"stressor": name, "resource": UNKNOWN, "share": share, "counters": counters_of(case, name)}
-        for (name, _), share in case.shares(raw).items()
+        {
+            "stressor": name,
+            "resource": UNKNOWN,
+            "share": share,
+            "counters": counters_of(explanation, name),
+        }
+        for (name, _), share in explanation.shares(raw).items()
     ]
-    return found | {"blame": rows, "explained": sum(case.shares(raw).values()) if rows else None}
+    return found | {
+        "blame": rows,
+        "explained": sum(explanation.shares(raw).values()) if rows else None,
+    }
 
 
-def counters_of(case: Case, rival: str) -> dict[str, str]:
+def counters_of(explanation: Explanation, rival: str) -> dict[str, str]:
     """The channels that the rival used, each with the counter that shows so."""
-    seen = Observation("", case.view, case.point)
-    proofs = {each.name: each.proof(seen, rival) for each in channels_of(case.view.board)}
+    seen = Observation("", explanation.view, explanation.point)
+    proofs = {each.name: each.proof(seen, rival) for each in channels_of(explanation.view.board)}
     return {name: proof for name, proof in proofs.items() if proof}
 
 

@@ -15,7 +15,12 @@ from jostle_analysis.report.document import Document
 from jostle_analysis.report.explanation import sentences
 from jostle_analysis.report.explanation.findings import findings_of
 from jostle_analysis.report.explanation.perfetto import trace_of
-from jostle_analysis.results.blame.cases import LEAST_SHARE, Case, cases_of, given_folder
+from jostle_analysis.results.blame.explanations import (
+    LEAST_SHARE,
+    Explanation,
+    explanations_of,
+    given_folder,
+)
 from jostle_analysis.results.blame.settings import best_setting, tried_settings
 from jostle_analysis.results.blame.shares import Cause
 from jostle_analysis.results.loading import load_result
@@ -36,25 +41,25 @@ def write_explanation(folder: Path, manifest: ExplainManifest) -> Document:
     result = load_result(given_folder(raw))
     (given,) = result.experiments.values()
     write_csv(folder / "summary.csv", result.summary_columns(), result.summary_rows())
-    cases = cases_of(given)
-    found = [findings_of(case, raw) for case in cases]
+    explanations = explanations_of(given)
+    found = [findings_of(explanation, raw) for explanation in explanations]
     headline = found[0] if found else {"blame": [], "explained": None}
     conclusions = Conclusions(findings={"label": manifest.label, **headline, "setting": None})
-    conclusions.findings["cases"] = found
-    if cases:
-        conclusions.answer.append(sentences.about_the_slowdown(cases[0], manifest.label))
-    if slowed := [case for case in cases if case.is_slowed]:
-        conclusions.answer.append(sentences.about_the_culprit(cases[0], raw))
-        conclusions.answer.append(sentences.about_what_suffered(cases[0]))
+    conclusions.findings["explanations"] = found
+    if explanations:
+        conclusions.answer.append(sentences.about_the_slowdown(explanations[0], manifest.label))
+    if slowed := [explanation for explanation in explanations if explanation.is_slowed]:
+        conclusions.answer.append(sentences.about_the_culprit(explanations[0], raw))
+        conclusions.answer.append(sentences.about_what_suffered(explanations[0]))
         conclusions.tables += _tables(found)
         conclusions.closing += [
-            words for case in slowed for words in sentences.about_overlaps(case)
+            words for explanation in slowed for words in sentences.about_overlaps(explanation)
         ]
         _add_figure(conclusions, slowed, raw, manifest.label)
-    conclusions.closing += caveats(given) + list(_notes(manifest, cases))
+    conclusions.closing += caveats(given) + list(_notes(manifest, explanations))
     conclusions.closing += list(_write_traces(folder, slowed, manifest.label))[:1]
     if slowed:
-        _add_setting(conclusions, raw, given, cases[0])
+        _add_setting(conclusions, raw, given, explanations[0])
     conclusions.failure = _failure(given)
     return write_conclusions(folder, conclusions, manifest, [result.manifest])
 
@@ -70,9 +75,9 @@ def _failure(given: ExperimentResult) -> str | None:
     return None
 
 
-def _notes(manifest: ExplainManifest, cases: list[Case]) -> Iterator[str]:
-    unslowed = [case for case in cases[1:] if not case.is_slowed]
-    for scenario in dict.fromkeys(case.point.scenario for case in unslowed):
+def _notes(manifest: ExplainManifest, explanations: list[Explanation]) -> Iterator[str]:
+    unslowed = [explanation for explanation in explanations[1:] if not explanation.is_slowed]
+    for scenario in dict.fromkeys(explanation.point.scenario for explanation in unslowed):
         victims = [sentences.name_of(c.victim) for c in unslowed if c.point.scenario == scenario]
         yield f'In the scenario "{scenario}", no slowdown is shown for {in_a_list(victims)}.'
     if dropped := manifest.explain.dropped:
@@ -80,33 +85,39 @@ def _notes(manifest: ExplainManifest, cases: list[Case]) -> Iterator[str]:
 
 
 def _tables(found: list[Row]) -> Iterator[DataTable]:
-    def rows(case: Row, *keys: str) -> Iterator[Row]:
-        for sample, part in ("mean", case), ("worst", case.get("worst") or {}):
+    def rows(explanation: Row, *keys: str) -> Iterator[Row]:
+        for sample, part in ("mean", explanation), ("worst", explanation.get("worst") or {}):
             for row in (row for key in keys for row in part.get(key, ())):
-                where = {"victim": case["victim"], "scenario": case["scenario"], "sample": sample}
+                where = {
+                    "victim": explanation["victim"],
+                    "scenario": explanation["scenario"],
+                    "sample": sample,
+                }
                 yield where | {name: value for name, value in row.items() if name != "counters"}
 
-    yield DataTable("", "Shares of the added time", [r for case in found for r in _brief(case)])
-    every = [row for case in found for row in rows(case, "blame")]
+    yield DataTable(
+        "", "Shares of the added time", [r for explanation in found for r in _brief(explanation)]
+    )
+    every = [row for explanation in found for row in rows(explanation, "blame")]
     yield DataTable("blame", "Every share", every, is_brief=False)
-    if suffered := [row for case in found for row in rows(case, "code", "buffers")]:
+    if suffered := [row for explanation in found for row in rows(explanation, "code", "buffers")]:
         columns = "victim", "scenario", "sample", "function", "line", "buffer", "share", "ns"
         suffered = [{name: row.get(name, "") for name in columns} for row in suffered]
         yield DataTable("suffered", "What suffered", suffered, is_brief=False)
 
 
-def _brief(case: Row) -> Iterator[Row]:
+def _brief(explanation: Row) -> Iterator[Row]:
     """The notable causes of the mean or of the worst sample."""
-    where = {"victim": case["victim"], "scenario": case["scenario"]}
-    if case["method"] == "removal":
-        for row in case["blame"]:
+    where = {"victim": explanation["victim"], "scenario": explanation["scenario"]}
+    if explanation["method"] == "removal":
+        for row in explanation["blame"]:
             used = ", ".join(row["counters"]) or "none"
             given_back = f"{round(100 * row['share'])}%"
             yield where | {"who": row["stressor"], "removal": given_back, "counters show": used}
         return
     mean, worst = (
         {(row["stressor"], row["resource"]): row["share"] for row in part["blame"]} if part else {}
-        for part in (case, case["worst"])
+        for part in (explanation, explanation["worst"])
     )
     for cause in mean | worst:
         shares = mean.get(cause, 0), worst.get(cause, 0)
@@ -117,7 +128,7 @@ def _brief(case: Row) -> Iterator[Row]:
             )
 
 
-def _add_figure(conclusions: Conclusions, slowed: list[Case], raw: Path, label: str) -> None:
+def _add_figure(conclusions: Conclusions, slowed: list[Explanation], raw: Path, label: str) -> None:
     def panel(title: str, added: float, shares: Mapping[Cause, float]) -> BlamePanel:
         by_culprit: dict[str, dict[str, float]] = {}
         for (culprit, resource), share in shares.items():
@@ -126,28 +137,36 @@ def _add_figure(conclusions: Conclusions, slowed: list[Case], raw: Path, label: 
         return BlamePanel(f"{title}: +{time_in_words(added)}", by_culprit)
 
     rows = []
-    for case in slowed[:_MOST_PANELS]:
+    for explanation in slowed[:_MOST_PANELS]:
         rows.append(
-            [panel(f"{case.victim} in {case.point.scenario}, mean", case.added, case.shares(raw))]
+            [
+                panel(
+                    f"{explanation.victim} in {explanation.point.scenario}, mean",
+                    explanation.added,
+                    explanation.shares(raw),
+                )
+            ]
         )
-        if case.blame and (worst := case.blame.worst).added > 0:
+        if explanation.blame and (worst := explanation.blame.worst).added > 0:
             shares = {cause: time / worst.added for cause, time in worst.causes.items()}
             rows[-1].append(panel("Worst sample", worst.added, shares))
     caption = "Who took the time that was added to the solo mean."
     conclusions.figures.append(LazyFigure(partial(draw_blame, rows, label), caption, "blame"))
 
 
-def _write_traces(folder: Path, slowed: list[Case], label: str) -> Iterator[str]:
-    for case in slowed:
-        if case.blame:
-            path = Path("traces", f"{case.victim}.{case.point.scenario}.trace.json")
-            title = f"{case.victim} in {case.point.scenario}"
-            write_atomically(folder / path, trace_of(case.blame.waits.worst, title, label))
+def _write_traces(folder: Path, slowed: list[Explanation], label: str) -> Iterator[str]:
+    for explanation in slowed:
+        if explanation.blame:
+            path = Path("traces", f"{explanation.victim}.{explanation.point.scenario}.trace.json")
+            title = f"{explanation.victim} in {explanation.point.scenario}"
+            write_atomically(folder / path, trace_of(explanation.blame.waits.worst, title, label))
             yield f"The worst sample, for Perfetto: {path} in the result folder."
 
 
-def _add_setting(conclusions: Conclusions, raw: Path, given: ExperimentResult, case: Case) -> None:
-    tried = tried_settings(raw, given, case)
+def _add_setting(
+    conclusions: Conclusions, raw: Path, given: ExperimentResult, explanation: Explanation
+) -> None:
+    tried = tried_settings(raw, given, explanation)
     if best := best_setting(tried):
         conclusions.findings["setting"] = {
             "keys": best.keys,
@@ -162,4 +181,4 @@ def _add_setting(conclusions: Conclusions, raw: Path, given: ExperimentResult, c
     ]
     if rows:
         conclusions.tables.append(DataTable("settings", "The settings that ran", rows, False))
-    conclusions.closing.append(sentences.about_the_setting(case, best, tried))
+    conclusions.closing.append(sentences.about_the_setting(explanation, best, tried))

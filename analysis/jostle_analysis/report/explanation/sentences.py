@@ -5,7 +5,7 @@ import shlex
 from pathlib import Path
 
 from jostle_analysis.base.wording import counted, in_a_list, time_in_words
-from jostle_analysis.results.blame.cases import LEAST_SHARE, Case
+from jostle_analysis.results.blame.explanations import LEAST_SHARE, Explanation
 from jostle_analysis.results.blame.settings import TriedSetting
 from jostle_analysis.results.blame.shares import Blame, summed
 from jostle_analysis.results.terms import VICTIM, Table
@@ -23,31 +23,33 @@ def _percent(share: float) -> str:
     return f"{round(100 * share)}%"
 
 
-def about_the_slowdown(case: Case, label: str) -> str:
-    beside = f"Beside {in_a_list(case.rivals)}, {name_of(case.victim)}"
-    misses = f", and misses {counted(case.misses, 'deadline')}" if case.misses else ""
-    if not case.is_slowed:
+def about_the_slowdown(explanation: Explanation, label: str) -> str:
+    beside = f"Beside {in_a_list(explanation.rivals)}, {name_of(explanation.victim)}"
+    misses = f", and misses {counted(explanation.misses, 'deadline')}" if explanation.misses else ""
+    if not explanation.is_slowed:
         return f"{beside} is not shown to be slower than alone{misses} ({label})."
-    times = f"{time_in_words(case.added)} longer than its {time_in_words(case.alone)} alone"
-    return f"{beside} takes {times}{misses} ({label})."
+    added, alone = map(time_in_words, (explanation.added, explanation.alone))
+    return f"{beside} takes {added} longer than its {alone} alone{misses} ({label})."
 
 
-def about_the_culprit(case: Case, raw: Path) -> str:
-    removals = case.given_back(raw)
-    if not case.blame:
+def about_the_culprit(explanation: Explanation, raw: Path) -> str:
+    removals = explanation.given_back(raw)
+    if not explanation.blame:
         parts = [
             f"{name} gives back {_percent(share)}"
             for name, share in summed(removals.items()).items()
         ]
-        if len(case.rivals) == 1:
-            return f"All of that is due to {case.rivals[0]}, since nothing else ran beside it."
+        if len(explanation.rivals) == 1:
+            return (
+                f"All of that is due to {explanation.rivals[0]}, since nothing else ran beside it."
+            )
         if not parts:
             return "No run without one of them gave a result."
         overlap = "; their effects overlap, so those do not add up" * (
             abs(sum(removals.values()) - 1) > _SAME
         )
         return f"Removing {in_a_list(parts)}{overlap}."
-    blame = case.blame.mean
+    blame = explanation.blame.mean
     if not blame.causes:
         return "None of that is in a wait that the virtual board counts."
     culprit, charged = next(iter(blame.by_culprit().items()))
@@ -57,7 +59,7 @@ def about_the_culprit(case: Case, raw: Path) -> str:
     words = f"Counted waits explain {only}{_percent(blame.explained)} of that"
     words += ", so take the shares as rough" * (not low <= blame.explained <= high)
     words += f": {culprit} has {_percent(share)}, most of it at {resource}"
-    if culprit in removals and len(case.rivals) > 1:
+    if culprit in removals and len(explanation.rivals) > 1:
         words += f", and removing it gives back {_percent(removals[culprit])}"
         if abs(removals[culprit] - share) > _SAME:
             words += f", since {_reason_for_difference(blame, culprit, removals[culprit] - share)}"
@@ -73,15 +75,15 @@ def _reason_for_difference(blame: Blame, culprit: str, difference: float) -> str
     return "effects overlap and it also makes the others' requests slower"
 
 
-def about_what_suffered(case: Case) -> str:
-    if not case.blame:
-        if case.why_not_counted:
-            return f"Its waits could not be counted, as {case.why_not_counted}."
+def about_what_suffered(explanation: Explanation) -> str:
+    if not explanation.blame:
+        if explanation.why_not_counted:
+            return f"Its waits could not be counted, as {explanation.why_not_counted}."
         return (
             "Counters show only which channels were used: where the time went, and in which line, "
             "needs a virtual board that counts waits."
         )
-    blame, places = case.blame.mean, []
+    blame, places = explanation.blame.mean, []
     for (function, line), time in list(blame.code.items())[:1]:
         places.append(f"{_percent(time / blame.added)} in {function}" + (line and f" at {line}"))
     for buffer, time in list(blame.buffers.items())[:1]:
@@ -91,10 +93,13 @@ def about_what_suffered(case: Case) -> str:
     return f"Of the added time, it loses {', and '.join(places)}."
 
 
-def about_overlaps(case: Case) -> list[str]:
-    if not case.blame:
+def about_overlaps(explanation: Explanation) -> list[str]:
+    if not explanation.blame:
         return []
-    blame, where = case.blame.mean, f"For {name_of(case.victim)} in {case.point.scenario}"
+    blame, where = (
+        explanation.blame.mean,
+        f"For {name_of(explanation.victim)} in {explanation.point.scenario}",
+    )
     sentences = [
         f"{where}, effects overlap: {_percent(time / blame.added)} is waits behind {culprit} "
         f"within misses at {miss.resource} that {miss.culprit} causes. It would go with either."
@@ -120,7 +125,9 @@ def as_options(keys: Table) -> str:
     return " ".join(f"--set {shlex.quote(f'{key}={value}')}" for key, value in values.items())
 
 
-def about_the_setting(case: Case, best: TriedSetting | None, tried: list[TriedSetting]) -> str:
+def about_the_setting(
+    explanation: Explanation, best: TriedSetting | None, tried: list[TriedSetting]
+) -> str:
     if best is None:
         if tried:
             return f"No setting helped, of {len(tried)} that ran; jostle tune tries more."
@@ -132,6 +139,6 @@ def about_the_setting(case: Case, best: TriedSetting | None, tried: list[TriedSe
     if best.misses:
         late = [f"{name_of(name)} missed {count:,}" for name, count in best.misses.items()]
         words += f". Deadlines were still missed: {in_a_list(late)}"
-    elif case.misses:
+    elif explanation.misses:
         words += ". No deadline was missed in that run, and jostle check can say whether they hold"
     return words + "."

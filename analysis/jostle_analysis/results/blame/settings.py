@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from jostle_analysis.results.blame.cases import Case, only_experiment, settings_folder
+from jostle_analysis.results.blame.explanations import Explanation, only_experiment, settings_folder
 from jostle_analysis.results.effects import LEAST_REMOVED, share_left
 from jostle_analysis.results.paths import MANIFEST
 from jostle_analysis.results.result import ExperimentResult, Point
@@ -27,17 +27,22 @@ class TriedSetting:
     """The victims that miss more deadlines with it than without."""
 
 
-def tried_settings(raw: Path, given: ExperimentResult, case: Case) -> list[TriedSetting]:
+def tried_settings(
+    raw: Path, given: ExperimentResult, explanation: Explanation
+) -> list[TriedSetting]:
     if not (settings_folder(raw) / MANIFEST).exists():
         return []
-    result, before = only_experiment(settings_folder(raw)), point_of(given, case.point.scenario)
-    view = by_victim(result)[case.victim]
+    result, before = (
+        only_experiment(settings_folder(raw)),
+        point_of(given, explanation.point.scenario),
+    )
+    view = by_victim(result)[explanation.victim]
 
     def tried(point: Point) -> TriedSetting:
         whole = result.points[point.number]
         misses = {name: count for name in result.victims if (count := misses_of(whole, name))}
         harmed = [name for name, count in misses.items() if count > misses_of(before, name)]
-        gain = (case.mean - point.metrics["latency"].mean) / case.added
+        gain = (explanation.mean - point.metrics["latency"].mean) / explanation.added
         return TriedSetting(whole.settings, gain, share_left(whole, before), misses, harmed)
 
     return [tried(each) for each in view.having("latency") if each.scenario == before.scenario]

@@ -13,10 +13,10 @@ from jostle.workflows.run import RESULTS, RunOptions, resumable
 from jostle.workflows.search.base_experiment import BaseExperiment, require_latency
 from jostle.workflows.search.knobs import knobs_against, open_knobs, strictest_keys
 from jostle_analysis.errors import InputError
-from jostle_analysis.results.blame.cases import (
+from jostle_analysis.results.blame.explanations import (
     LEAST_SHARE,
-    Case,
-    cases_of,
+    Explanation,
+    explanations_of,
     given_folder,
     only_experiment,
     removal_folder,
@@ -41,11 +41,11 @@ def explain(name: str, options: RunOptions, out: Path | None, progress: Progress
         base.claim(folder, EXPLAIN, {"dropped": dropped}, words=[]),
     ):
         require_latency(base.run(base.config, given_folder(raw), 0, Detail.SITES, progress))
-        if cases := [
-            each for each in cases_of(only_experiment(given_folder(raw))) if each.is_slowed
+        if explanations := [
+            each for each in explanations_of(only_experiment(given_folder(raw))) if each.is_slowed
         ]:
-            _run_removals(base, cases, raw, progress)
-            _run_settings(base, cases[0], raw, progress)
+            _run_removals(base, explanations, raw, progress)
+            _run_settings(base, explanations[0], raw, progress)
     return folder
 
 
@@ -55,32 +55,46 @@ def _dropped_keys(name: str, base: BaseExperiment) -> list[str]:
     return [*experiment.sweep, *[CASE] * bool(experiment.cases)]
 
 
-def _point_of(base: BaseExperiment, case: Case) -> Point:
-    return base.sweep.points[case.point.number]
+def _point_of(base: BaseExperiment, explanation: Explanation) -> Point:
+    return base.sweep.points[explanation.point.number]
 
 
-def _run_removals(base: BaseExperiment, cases: list[Case], raw: Path, progress: Progress) -> None:
-    """Where waits were counted, removal checks the main culprits of the most urgent case. Elsewhere
-    it is all that there is, and so each rival is removed."""
+def _run_removals(
+    base: BaseExperiment, explanations: list[Explanation], raw: Path, progress: Progress
+) -> None:
+    """Where waits were counted, removal checks the main culprits of the most urgent one.
+    Elsewhere it is all that there is, and so each rival is removed."""
     wanted: dict[tuple[str, str], Point] = {}
-    for case in (case for case in cases if len(case.rivals) > 1):
-        names = case.rivals
-        if case.blame:
-            charged = case.blame.mean.by_culprit().items() if case is cases[0] else ()
-            notable = [n for n, time in charged if n in names and time >= LEAST_SHARE * case.added]
+    for explanation in (explanation for explanation in explanations if len(explanation.rivals) > 1):
+        names = explanation.rivals
+        if explanation.blame:
+            charged = (
+                explanation.blame.mean.by_culprit().items()
+                if explanation is explanations[0]
+                else ()
+            )
+            notable = [
+                n for n, time in charged if n in names and time >= LEAST_SHARE * explanation.added
+            ]
             names = notable[:_MOST_CHECKED]
-        wanted |= {(case.point.scenario, name): _point_of(base, case) for name in names}
+        wanted |= {
+            (explanation.point.scenario, name): _point_of(base, explanation) for name in names
+        }
     for done, ((scenario, name), point) in enumerate(wanted.items()):
         progress("Running without each culprit", done, len(wanted))
         if not base.refusal(config := only_scenario(base, point, without=name)):
             base.run(config, removal_folder(raw, scenario, name))
 
 
-def _run_settings(base: BaseExperiment, case: Case, raw: Path, progress: Progress) -> None:
-    point = _point_of(base, case)
+def _run_settings(
+    base: BaseExperiment, explanation: Explanation, raw: Path, progress: Progress
+) -> None:
+    point = _point_of(base, explanation)
     config = only_scenario(base, point)
     knobs = open_knobs(base, [point], victims_interfere=True)
-    candidates = [strictest_keys(each) for each in knobs_against(knobs, point, case.shares(raw))]
+    candidates = [
+        strictest_keys(each) for each in knobs_against(knobs, point, explanation.shares(raw))
+    ]
     allowed = [keys for keys in candidates if not base.refusal(config.changed(keys))]
     if allowed:
         progress("Trying settings", 0, len(allowed))

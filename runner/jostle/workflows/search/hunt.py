@@ -16,7 +16,7 @@ from jostle.workflows.search.climb import Climb, ScoredMix
 from jostle.workflows.search.initial_trials import initial_trials_of
 from jostle.workflows.search.mixes import HuntScope, Mix, MixSpace
 from jostle.workflows.search.optimiser import GivenTrial, SearchBudget, optimise
-from jostle_analysis.results.blame.cases import cases_of
+from jostle_analysis.results.blame.explanations import explanations_of
 from jostle_analysis.results.effects import effect
 from jostle_analysis.results.result import ExperimentResult, Point
 from jostle_analysis.results.search.journal import Choice, Trial
@@ -72,8 +72,8 @@ class _Hunt:
 def _blame_by_slot(result: ExperimentResult, trial: Trial) -> dict[tuple[str, str], float]:
     """What each slot's stressor takes at each channel, from the victim that suffers most."""
     slots = dict(zip(with_unique_names(trial.name, trial.keys), trial.keys, strict=True))
-    case = next((c for c in cases_of(result) if c.point.scenario == trial.name), None)
-    charged = case.blame.mean.by_channel() if case and case.blame else {}
+    own = next((c for c in explanations_of(result) if c.point.scenario == trial.name), None)
+    charged = own.blame.mean.by_channel() if own and own.blame else {}
     return {(slots[name], channel): t for (name, channel), t in charged.items() if name in slots}
 
 

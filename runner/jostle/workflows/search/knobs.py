@@ -9,7 +9,7 @@ from jostle.model.feature import Culprit, Interference, Knob
 from jostle.model.features import features_of
 from jostle.model.point import Point
 from jostle.workflows.search.base_experiment import BaseExperiment
-from jostle_analysis.results.blame.cases import UNKNOWN
+from jostle_analysis.results.blame.explanations import UNKNOWN
 from jostle_analysis.results.blame.shares import Cause
 
 _MOST_ALONE = 3

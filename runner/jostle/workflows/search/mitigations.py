@@ -12,7 +12,7 @@ from jostle.workflows.search.base_experiment import BaseExperiment
 from jostle.workflows.search.knobs import knobs_against, open_knobs, strictest_keys
 from jostle.workflows.search.optimiser import GivenTrial
 from jostle_analysis.errors import InputError
-from jostle_analysis.results.blame.cases import Case
+from jostle_analysis.results.blame.explanations import Explanation
 
 _MOST_POINTED_AT = 2
 
@@ -21,9 +21,9 @@ class MitigationSpace:
     """A tuning's search space."""
 
     def __init__(
-        self, base: BaseExperiment, victims_interfere: bool, blamed: Sequence[Case] = ()
+        self, base: BaseExperiment, victims_interfere: bool, blamed: Sequence[Explanation] = ()
     ) -> None:
-        """The search starts from the settings that the blame of these cases points at."""
+        """The search starts from the settings that the blame of these explanations points at."""
         solo, points = base.solo, base.sweep.points
         if len(points) == 1:
             raise InputError("the experiment has no stressor; tune what jostle hunt writes for it")
@@ -31,8 +31,8 @@ class MitigationSpace:
         self._knobs = open_knobs(base, points, victims_interfere)
         self._pointed_at = [
             knobs
-            for case in blamed
-            for knobs in knobs_against(self._knobs, points[case.point.number], case.shares())
+            for each in blamed
+            for knobs in knobs_against(self._knobs, points[each.point.number], each.shares())
         ][:_MOST_POINTED_AT]
         if not self._knobs:
             raise InputError(

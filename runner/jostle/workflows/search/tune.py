@@ -18,7 +18,7 @@ from jostle.workflows.search.mixes import HuntScope, MixSpace
 from jostle.workflows.search.optimiser import GivenTrial, SearchBudget, optimise
 from jostle_analysis.errors import InputError
 from jostle_analysis.report.folder import write_report
-from jostle_analysis.results.blame.cases import cases_of
+from jostle_analysis.results.blame.explanations import explanations_of
 from jostle_analysis.results.search.journal import Choice, Trial
 from jostle_analysis.results.search.runs import point_of
 from jostle_analysis.results.terms import TOGETHER, TUNE
@@ -177,7 +177,9 @@ def _search(
         victims_interfere = not (
             together and together.has_margin and base.solo.experiment.stressors
         )
-    tuning = _Tuning(base, folders, MitigationSpace(base, victims_interfere, cases_of(free)[:1]))
+    tuning = _Tuning(
+        base, folders, MitigationSpace(base, victims_interfere, explanations_of(free)[:1])
+    )
     journal, ranked = optimise(tuning, folders.raw, budget, base.choices.seed, progress, stage)
     progress("Checking the settings on fresh runs", 0, 1)
     journal.choice = tuning.choose(ranked)

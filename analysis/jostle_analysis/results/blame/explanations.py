@@ -39,7 +39,7 @@ def only_experiment(folder: Path) -> ExperimentResult:
 
 
 @dataclass(frozen=True)
-class Case:
+class Explanation:
     """One victim in one scenario. `view` is that victim's."""
 
     view: ExperimentResult
@@ -102,7 +102,7 @@ class Case:
             if ((folder := removal_folder(raw, self.point.scenario, name)) / MANIFEST).exists():
                 view = by_victim(only_experiment(folder))[self.victim]
                 if "slowdown" in view.points[-1].metrics:
-                    found[name] = 1 - Case(view, view.points[-1]).added / self.added
+                    found[name] = 1 - Explanation(view, view.points[-1]).added / self.added
         return found
 
     def shares(self, raw: Path | None = None) -> dict[Cause, float]:
@@ -113,16 +113,16 @@ class Case:
         return {Cause(name, UNKNOWN): share for name, share in removals}
 
 
-def cases_of(result: ExperimentResult) -> list[Case]:
+def explanations_of(result: ExperimentResult) -> list[Explanation]:
     """The most urgent first: missed deadlines, then the largest slowdown."""
-    return sorted(_cases(result), key=_urgency, reverse=True)
+    return sorted(_explanations(result), key=_urgency, reverse=True)
 
 
-def _cases(result: ExperimentResult) -> Iterator[Case]:
+def _explanations(result: ExperimentResult) -> Iterator[Explanation]:
     for view in by_victim(result).values():
-        yield from (Case(view, p) for p in view.having("slowdown") if p.scenario != SOLO)
+        yield from (Explanation(view, p) for p in view.having("slowdown") if p.scenario != SOLO)
 
 
-def _urgency(case: Case) -> tuple[bool, float, float]:
-    overrun = max(shares_of(case.point, VICTIM), default=0) if case.misses else 0
-    return case.is_slowed, overrun, case.point.slowdown
+def _urgency(explanation: Explanation) -> tuple[bool, float, float]:
+    overrun = max(shares_of(explanation.point, VICTIM), default=0) if explanation.misses else 0
+    return explanation.is_slowed, overrun, explanation.point.slowdown
