@@ -19,11 +19,11 @@ def keep(folder: Path, files: Mapping[str, bytes], renewed: Collection[str] = ()
     wanted = {f"{RERUN}/{name}": _sha256(content) for name, content in files.items()}
     if not (folder / CHECKSUMS).exists():
         _write_checksums(folder, listed := wanted)
-    for path in (f"{RERUN}/{name}" for name in renewed):
-        is_as_kept = (folder / path).is_file() and is_kept_file(folder / path, listed.get(path))
-        if is_as_kept and listed[path] != wanted[path]:
-            (folder / path).unlink()
-            _write_checksums(folder, listed := listed | {path: wanted[path]})
+    for key in (f"{RERUN}/{name}" for name in renewed):
+        is_as_kept = (folder / key).is_file() and is_kept_file(folder / key, listed.get(key))
+        if is_as_kept and listed[key] != wanted[key]:
+            (folder / key).unlink()
+            _write_checksums(folder, listed := listed | {key: wanted[key]})
     for name, content in files.items():
         path = folder / RERUN / name
         if listed.get(f"{RERUN}/{name}") == _sha256(content) and not os.path.lexists(path):

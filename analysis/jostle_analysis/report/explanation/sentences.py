@@ -131,7 +131,7 @@ def about_the_setting(
     if best is None:
         if tried:
             return f"No setting helped, of {len(tried)} that ran; jostle tune tries more."
-        return "No setting that the experiment leaves open applies to this."
+        return "No setting has run. Only those that the experiment leaves open are tried."
     gain = "all" if best.gain >= 1 else _percent(best.gain)
     words = f"Try {as_options(best.keys)}: in a run, that removed {gain} of the added time"
     if best.throughput_left is not None:
