@@ -176,10 +176,14 @@ def _scope(experiment: ExperimentResult, judged: set[str]) -> Iterator[str]:
     """What the verdict leaves out."""
     if unjudged := [name for name in experiment.victims if name not in judged]:
         yield f"Without a deadline, and so not judged: {in_a_list(unjudged)}."
+    if not combines_all_stressors(experiment):
+        yield "No scenario has all the stressors at once."
+
+
+def combines_all_stressors(experiment: ExperimentResult) -> bool:
     stressors = experiment.experiment.get("stressors", {})
     scenarios = (experiment.stressors_of(p) for p in experiment.points if p.scenario != SOLO)
-    if len(stressors) > max(map(len, scenarios), default=0):
-        yield "No scenario has all the stressors at once."
+    return len(stressors) <= max(map(len, scenarios), default=0)
 
 
 def _outcome(verdict: DeadlineVerdict) -> str:

@@ -3,6 +3,8 @@
 from pathlib import Path
 
 MANIFEST = "manifest.json"
+RERUN = "rerun"
+CHECKSUMS = f"{RERUN}/SHA256SUMS"
 
 # The endings of a point's raw files.
 LOG = "log"

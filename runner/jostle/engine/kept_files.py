@@ -7,9 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from jostle_analysis.base.files import write_atomically
-
-RERUN = "rerun"
-CHECKSUMS = f"{RERUN}/SHA256SUMS"
+from jostle_analysis.results.paths import CHECKSUMS, RERUN
 
 
 def keep(folder: Path, files: Mapping[str, bytes]) -> None:

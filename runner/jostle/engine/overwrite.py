@@ -8,14 +8,13 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from jostle.engine.kept_files import CHECKSUMS
 from jostle.engine.result_files import LOCK, ResultFiles, result_files, stored_table
 from jostle_analysis.base.files import exclusive_lock, partial_of
 from jostle_analysis.errors import InputError
 from jostle_analysis.report.html import PAGE
 from jostle_analysis.results.gangs.run import RECORD
 from jostle_analysis.results.migrations import FORMAT
-from jostle_analysis.results.paths import MANIFEST
+from jostle_analysis.results.paths import CHECKSUMS, MANIFEST
 
 ELSEWHERE = "choose another --out (with make, OUT=)"
 

@@ -9,13 +9,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from jostle.engine.kept_files import CHECKSUMS, RERUN, is_kept_file, kept_checksums
+from jostle.engine.kept_files import is_kept_file, kept_checksums
 from jostle_analysis.base.files import PARTIAL
 from jostle_analysis.errors import InputError
 from jostle_analysis.plotting.files import CREATOR
 from jostle_analysis.report.html import PAGE
 from jostle_analysis.results.gangs.run import RECORD, load_run
-from jostle_analysis.results.paths import MANIFEST
+from jostle_analysis.results.paths import CHECKSUMS, MANIFEST, RERUN
 from jostle_analysis.results.search.journal import JOURNAL
 from jostle_analysis.results.terms import GANG, HUNT, TUNE
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from jostle.model.board_values import MIB
 from jostle.model.program_keys import FILE_OPTIONS, FOLDER_OPTIONS
 from jostle_analysis.errors import InputError
+from jostle_analysis.results.paths import CHECKSUMS, RERUN
 
 CXX_SUFFIXES = ".cc", ".cpp", ".cxx", ".c++", ".C"
 SOURCE_SUFFIXES = ".c", ".S", ".s", *CXX_SUFFIXES
@@ -26,7 +27,8 @@ def matching(patterns: Sequence[str], directory: Path, where: str) -> list[str]:
             names = [pattern]
         else:
             matches = glob.iglob(pattern, root_dir=directory, recursive=True)  # noqa: PTH207
-            names = sorted(islice(matches, MAX_FILES + 1))
+            own = (name for name in matches if not _is_a_kept_copy(name, pattern, directory))
+            names = sorted(islice(own, MAX_FILES + 1))
         files = [os.path.normpath(name) for name in names if (directory / name).is_file()]
         found |= dict.fromkeys(files)
         if max(len(found), len(names)) > MAX_FILES:
@@ -36,6 +38,14 @@ def matching(patterns: Sequence[str], directory: Path, where: str) -> list[str]:
     if sum((directory / name).stat().st_size for name in found) > MAX_BYTES:
         raise InputError(f"{where}: the files are over the limit of {MAX_BYTES // MIB}MiB")
     return list(found)
+
+
+def _is_a_kept_copy(name: str, pattern: str, directory: Path) -> bool:
+    """A `**` would reach the sources that a result folder beside the experiment has kept."""
+    folders = [] if RERUN in Path(pattern).parts else Path(name).parents
+    return any(
+        each.name == RERUN and (directory / each.parent / CHECKSUMS).is_file() for each in folders
+    )
 
 
 def _why_nothing_matches(pattern: str, directory: Path, is_folder: bool) -> str:

@@ -19,7 +19,7 @@ def quick_pages():
         yield pytest.param(name, marks=[pytest.mark.smoke] * (name == "reference/commands.md"))
 
 
-@pytest.mark.parametrize("name", quick_pages())
+@pytest.mark.parametrize("name", list(quick_pages()))
 def test_each_command_prints_what_the_page_shows(jostle, tmp_path, name):
     page = (ROOT / "docs" / name).read_text()
     command = None if name in NEEDS_FIGURE_FILES else jostle.run

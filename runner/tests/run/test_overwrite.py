@@ -51,7 +51,8 @@ def refused(jostle, tmp_path):
 
 def assert_is_new(out, *kept):
     files = {"manifest.json", "summary.csv", "findings.json", "report.html"}
-    assert contents(out).keys() == {*files, "raw/broker-periods/computed.json", *kept}
+    rerun = "rerun/run.sh", "rerun/SHA256SUMS"
+    assert contents(out).keys() == {*files, "raw/broker-periods/computed.json", *rerun, *kept}
     assert [path.name for path in (out / "raw").iterdir()] == ["broker-periods"]
 
 

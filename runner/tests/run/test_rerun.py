@@ -12,6 +12,7 @@ import pytest
 from jostle.engine.kept_files import keep, kept_checksums
 from jostle.engine.kept_sources import KeptSources
 from jostle.engine.request import Choices, request_experiment
+from jostle.model.program_files import matching
 
 SYSTEM = """
 repeats = 1
@@ -93,6 +94,12 @@ def test_a_workload_that_an_option_names_is_kept_with_its_header(tmp_path):
     assert list(kept.files) == ["common/a.h", "mine/timed.c"]
     echoed = subprocess.check_output(f"echo {kept.shell_word(assignment)}", shell=True, cwd="/usr")
     assert echoed.decode() == assignment.replace(str(tmp_path), "/usr") + "\n"
+
+
+def test_a_wildcard_passes_over_the_copies_in_a_result_folder(tmp_path):
+    write_all(tmp_path, {"main.c": "", "rerun/mine.c": ""})
+    keep(tmp_path / "results/first", {"sources/main.c": b""})
+    assert matching(["**/*.c"], tmp_path, "") == ["main.c", "rerun/mine.c"]
 
 
 def test_a_built_in_experiment_has_no_sources_to_keep():

@@ -77,7 +77,8 @@ def test_the_verdict_comes_first_and_all_slowdowns_share_a_baseline(jostle, tmp_
 
     def evidence(*folders):
         said = jostle("report", *folders, "--out=evidence").splitlines()[0]
-        row = next(row for row in jostle.rows("evidence/evidence.csv") if row["channel"] == "TBU")
+        rows = jostle.rows("evidence/evidence.csv")
+        row = next(row for row in rows if row["channel"] == "interconnect")
         return said, row, (tmp_path / "evidence/evidence.html").read_text()
 
     def means(folder):

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from jostle_analysis.base.wording import time_in_words
-from jostle_analysis.report.deadlines import VERDICT_COLUMNS, verdict_row
+from jostle_analysis.report.deadlines import VERDICT_COLUMNS, combines_all_stressors, verdict_row
 from jostle_analysis.report.document import Block, Paragraph, Span, Table, Text, paragraphs
 from jostle_analysis.report.evidence.observations import Observation
 from jostle_analysis.results.jobs import longest_of
@@ -57,18 +57,21 @@ class _Victim:
 @dataclass
 class Verdicts:
     _victims: dict[tuple[str, ...], _Victim] = field(default_factory=dict)
+    _remarks: list[str] = field(default_factory=list)
 
     def add(self, source: str, view: ExperimentResult, is_trial: bool) -> None:
         """`source` names the folder, and the experiment if there are several. A search's trial
         counts against a mitigation that has other runs, and has no row of its own."""
         has_deadline = judge_victim(view.victim, view) is not None
+        if has_deadline and not is_trial and not combines_all_stressors(view):
+            self._remarks.append(f"In {source}, no scenario has all the stressors at once.")
         groups: dict[tuple[str, str], list[Point]] = {}
         for point in view.points:
             seen = Observation(source, view, point)
             mitigation = (seen.mitigation or "no mitigation") * has_deadline
             groups.setdefault((seen.victim, mitigation), []).append(point)
         for (name, mitigation), points in groups.items():
-            about = "; ".join(filter(None, [f"{source} ({view.label})", mitigation]))
+            about = "; ".join(filter(None, [f"in {source} ({view.label})", mitigation]))
             victim = self._victims.setdefault(
                 (source, name, mitigation), _Victim((name, Span(about, "quiet")))
             )
@@ -79,13 +82,19 @@ class Verdicts:
             victim.is_confirmed |= not is_trial
 
     def blocks(self) -> list[Block]:
-        shown = [each for each in self._victims.values() if each.is_confirmed]
+        # A search that got no further than its trials is judged by those.
+        confirmed = {key[0] for key, each in self._victims.items() if each.is_confirmed}
+        shown = [
+            each
+            for key, each in self._victims.items()
+            if each.is_confirmed or key[0] not in confirmed
+        ]
         shown.sort(key=lambda each: not each.verdicts)
         rows = [each.row() for each in shown]
         failed = [at for at, row in enumerate(rows) if row[-1] not in ("holds", _NOT_JUDGED)]
         answer = Paragraph(Span(_answer([str(row[-1]) for row in rows]), "strong"))
         table = Table(VERDICT_COLUMNS, rows, range(1, 6), failed)
-        return [answer, table, *paragraphs(dict.fromkeys(_reasons(shown)))]
+        return [answer, table, *paragraphs(dict.fromkeys([*_reasons(shown), *self._remarks]))]
 
 
 def _answer(outcomes: Sequence[str]) -> str:
