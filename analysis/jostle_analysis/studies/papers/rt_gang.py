@@ -1,14 +1,17 @@
 """The figures and tables of Bechtel and Yun. A gang's own folder has its tracks and times."""
 
 from functools import partial
+from textwrap import fill
 
 from jostle_analysis.plotting.charts import Chart, Value
 from jostle_analysis.plotting.files import Drawing
 from jostle_analysis.results.result import ExperimentResult
-from jostle_analysis.results.terms import CASE, MEASURED
+from jostle_analysis.results.terms import CASE
 from jostle_analysis.studies.papers.figure import PaperFigure, Reproduction, charted, published
 
 _EXPERIMENT = "llc-banks"
+_LETTERS = 22
+_QUANTITIES = {"m": "Median error", "%": "Frames", "ms": "Time", "MB/s": "Bandwidth"}
 
 
 def _stressors(source: Reproduction, result: ExperimentResult) -> Drawing | None:
@@ -26,14 +29,20 @@ def _case_study(
     prefixes: tuple[str, ...], source: Reproduction, _: ExperimentResult
 ) -> Drawing | None:
     """The claims whose names start so, once a run of the real case study has settled them."""
-    by_unit: dict[str, list[Value]] = {}
+    by_unit: dict[str, dict[str, list[Value]]] = {}
+    label = ""
     for claim, verdict in zip(source.paper.claims, source.verdicts, strict=True):
         if claim.claim.startswith(prefixes) and verdict.obtained is not None:
             name = claim.claim.partition(": ")[2].removeprefix("the ")
-            value = Value(name, verdict.obtained, [published(claim)])
-            by_unit.setdefault(claim.unit, []).append(value)
-    charts = (Chart("", unit, {"ours": values}) for unit, values in by_unit.items())
-    return charted(charts, MEASURED, columns=1)
+            group, series = name.partition("'s median error ")[::2]
+            value = Value(fill(group, _LETTERS), verdict.obtained, [published(claim)])
+            by_unit.setdefault(claim.unit, {}).setdefault(series or "ours", []).append(value)
+            label = verdict.note.partition(".")[0].lower()  # the gang's own, which starts each note
+    charts = [
+        Chart("", f"{_QUANTITIES.get(unit, 'Value')} ({unit})", series)
+        for unit, series in by_unit.items()
+    ]
+    return charted(charts, label, columns=1)
 
 
 def _of_case_study(number: str, name: str, caption: str, *prefixes: str) -> PaperFigure:
