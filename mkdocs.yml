@@ -9,6 +9,8 @@ theme:
   font: false  # the site fetches nothing
   features: [navigation.sections, navigation.footer, content.code.copy, search.highlight]
 
+extra_css: [site.css]
+
 markdown_extensions:
   - tables
   - pymdownx.highlight
