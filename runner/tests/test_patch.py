@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from jostle.build import patch
 from jostle.build.insertions import insert, read_insertions
+from jostle.workflows.patch import version_in_words
 from jostle_analysis.errors import InputError
 
 SCRIPT = b"one\r\ntwo\x0c\nthree"
@@ -64,6 +65,53 @@ def test_another_checkout_is_refused_untouched(ours, checkout, name, cause):
     assert contents(checkout) == before
 
 
+@pytest.fixture
+def anchored(tmp_path):
+    (tmp_path / "insertions.patch").write_bytes(DIFF)
+    (tmp_path / "patch.toml").write_text(
+        'upstream = "a/b"\ncommit = "c0ffee"\nalso_tried = ["decaf"]\nfiles = {}\n'
+        'names."run.sh" = ["helper"]\n'
+        'anchors."run.sh" = [{ before = "^main" }, { within = "^main", after = "start" }]'
+    )
+    return patch.Patch(tmp_path)
+
+
+def test_anchors_place_the_lines_in_a_file_that_has_changed(anchored, checkout):
+    (checkout / "run.sh").write_text("helper {\nstart\n}\nmain {\nnew\nstart\n}\nstart\n")
+    patch.apply(anchored, checkout, {})
+    patched = "helper {\nstart\n}\nfirst\nmain {\nnew\nstart\n++ b/x\n\n}\nstart\n"
+    assert (checkout / "run.sh").read_text() == patched
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("helper\nmain {\n}\nstart\n", "has no lines that match start"),
+        ("helper\nmain {\nstart\nrestart\n}\n", "has 2 lines that match start"),
+        ("helpers\nmain {\nstart\n}\n", "lacks helper"),
+    ],
+)
+def test_a_missing_or_doubtful_anchor_is_refused_untouched(anchored, checkout, text, cause):
+    (checkout / "run.sh").write_text(text)
+    before = contents(checkout)
+    with pytest.raises(InputError, match=f"run.sh {cause}.* c0ffee and decaf of a/b"):
+        patch.apply(anchored, checkout, {})
+    assert contents(checkout) == before
+
+
+def test_the_commit_of_a_checkout_is_named(jostle, checkout):
+    git = "git", "-C", checkout, "-c", "user.name=a", "-c", "user.email=a@b"
+    subprocess.run([*git, "init", "-q"], check=True)
+    subprocess.run([*git, "commit", "-qm", "empty", "--allow-empty"], check=True)
+    commit = subprocess.check_output([*git, "rev-parse", "HEAD"], text=True)[:12]
+    assert f"commit {commit}. The patch fits, but was tried only" in version_in_words(
+        "bao", checkout
+    )
+    assert f"is missing in commit {commit}" in jostle("patch", "bao", checkout, status=2)
+    (checkout / "inner").mkdir()
+    assert "names no commit" in version_in_words("bao", checkout / "inner")
+
+
 def test_a_write_that_fails_takes_back_the_others(ours, checkout):
     (checkout / "configs").write_text("a file, where a folder must go")
     before = contents(checkout)
@@ -103,7 +151,9 @@ def test_a_diff_that_quotes_upstream_is_not_accepted(line):
 def test_each_patch_only_adds_to_files_that_it_checks(jostle, tmp_path, name):
     ours = patch.built_in_patches()[name]
     inserted = read_insertions((ours.folder / "insertions.patch").read_bytes())
-    assert set() < inserted.keys() <= ours.description.hashes.keys()
+    anchors = ours.description.anchors
+    assert set() < inserted.keys() <= ours.description.hashes.keys() | anchors.keys()
+    assert all(len(anchors[name]) == len(inserted[name]) for name in anchors)
     assert ours.new_files()
     assert ours.description.commit in jostle("patch", name, ".", status=2)
     assert "no patch to undo" in jostle("patch", name, ".", "--undo", status=2)

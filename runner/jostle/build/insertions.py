@@ -28,8 +28,13 @@ def read_insertions(diff: bytes) -> dict[str, Insertions]:
     return dict(files)
 
 
+def lines_of(text: bytes) -> list[bytes]:
+    """Splits only at line feeds, as diff does."""
+    return re.findall(rb"[^\n]*\n|[^\n]+", text)
+
+
 def insert(original: bytes, insertions: Insertions) -> bytes:
-    lines = re.findall(rb"[^\n]*\n|[^\n]+", original)
+    lines = lines_of(original)
     for after in sorted(insertions, reverse=True):
         lines[after:after] = insertions[after]
     return b"".join(lines)

@@ -6,17 +6,20 @@ even a patch that a crash cut short can be undone. Two commands on one checkout 
 
 import base64
 import hashlib
-from collections.abc import Mapping
+import re
+import subprocess
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel, ValidationError
+from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
 from jostle.base.schema import Model, validate
 from jostle.base.sources import ROOT
 from jostle.base.toml import read_toml
+from jostle.build.anchors import Anchor, anchored
 from jostle.build.insertions import insert, read_insertions
 from jostle_analysis.base.files import exclusive_lock, partial_of, write_atomically
 from jostle_analysis.errors import InputError
@@ -36,8 +39,23 @@ Inside = Annotated[str, AfterValidator(_inside)]
 class _Description(Model):
     upstream: str
     commit: str
-    hashes: dict[Inside, str]
+    also_tried: list[str] = Field(default_factory=list)
+    """Further commits on which the patch has run. No commit is refused for not being listed."""
+    hashes: dict[Inside, str] = Field(default_factory=dict)
+    """The files that must be exactly as in `commit`."""
+    anchors: dict[Inside, list[Anchor]] = Field(default_factory=dict)
+    """For a file that may differ, the place of each of its insertions."""
+    names: dict[Inside, list[str]] = Field(default_factory=dict)
+    """The names that Jostle's files use, by the file that must have them."""
     files: dict[Inside, Inside]
+
+    @property
+    def tried(self) -> list[str]:
+        return [self.commit, *self.also_tried]
+
+
+class _MisfitError(Exception):
+    """Its text starts with the file's name."""
 
 
 class _Change(BaseModel):
@@ -95,16 +113,16 @@ def _apply(patch: Patch, checkout: Path, generated: Mapping[str, str]) -> list[s
         return change.original if change else _read(checkout / name)
 
     description = patch.description
-    cure = f"Jostle supports commit {description.commit} of {description.upstream}, unchanged"
-    for name, wanted in description.hashes.items():
-        if _hash(content := original(name)) != wanted:
-            problem = "is missing" if content is None else "differs"
-            raise InputError(f"{checkout / name} {problem}; {cure}")
+    cure = f"Jostle was tried on commit {' and '.join(description.tried)} of {description.upstream}"
+    try:
+        changed = _changed_files(patch, original)
+    except _MisfitError as misfit:
+        version = f" in commit {commit[:12]}" if (commit := version_of(checkout)) else ""
+        raise InputError(f"{checkout}/{misfit}{version}. {cure}; check that out") from None
     contents = patch.new_files() | {name: text.encode() for name, text in generated.items()}
     if taken := [name for name in contents if original(name) is not None]:
         raise InputError(f"{checkout / taken[0]} is in the patch's way; move it. {cure}")
-    for name, lines in read_insertions((patch.folder / "insertions.patch").read_bytes()).items():
-        contents[name] = insert(original(name) or b"", lines)
+    contents |= changed
 
     changes = {
         name: _Change(before=_in_base64(original(name)), after=_hash(content))
@@ -120,6 +138,43 @@ def _apply(patch: Patch, checkout: Path, generated: Mapping[str, str]) -> list[s
         _restore(checkout, journal)
         raise
     return sorted(contents)
+
+
+def _changed_files(patch: Patch, original: Callable[[str], bytes | None]) -> dict[str, bytes]:
+    """Upstream's files with Jostle's lines. Raises _MisfitError at one that does not suit."""
+    description, changed = patch.description, {}
+
+    def content_of(name: str) -> bytes:
+        if (content := original(name)) is None:
+            raise _MisfitError(f"{name} is missing")
+        return content
+
+    for name, wanted in description.hashes.items():
+        if _hash(content_of(name)) != wanted:
+            raise _MisfitError(f"{name} differs")
+    for name, words in description.names.items():
+        present = set(re.findall(rb"\w+", content_of(name)))
+        if absent := [word for word in words if word.encode() not in present]:
+            raise _MisfitError(f"{name} lacks {absent[0]}, which the patch uses")
+    for name, lines in read_insertions((patch.folder / "insertions.patch").read_bytes()).items():
+        content, anchors = content_of(name), description.anchors.get(name)
+        try:
+            changed[name] = insert(content, anchored(content, lines, anchors) if anchors else lines)
+        except LookupError as error:
+            raise _MisfitError(f"{name} {error}") from None
+    return changed
+
+
+def version_of(checkout: Path) -> str | None:
+    """The checkout's commit, or None if git cannot tell. A folder inside another repository has no
+    version of its own."""
+    if not (checkout / ".git").exists():
+        return None
+    try:
+        command = "git", "-C", checkout, "rev-parse", "--verify", "--quiet", "HEAD"
+        return subprocess.run(command, capture_output=True, text=True).stdout.strip() or None
+    except OSError:
+        return None
 
 
 def undo(checkout: Path, patch: Patch | None = None) -> list[str]:

@@ -21,10 +21,11 @@ def patch(
 ) -> None:
     """Add Jostle's files and lines to a checkout, which you then build as upstream says."""
     from jostle.cli.terminal import say
-    from jostle.workflows.patch import apply_patch, undo_patch
+    from jostle.workflows.patch import apply_patch, undo_patch, version_in_words
 
     if undo:
         say(f"Restored {len(undo_patch(host, checkout))} files in {checkout}.")
     else:
         written = apply_patch(host, checkout, what.choices(), experiment)
         say(f"Wrote {len(written)} files in {checkout}; --undo takes them out.")
+        say(version_in_words(host, checkout))

@@ -18,6 +18,15 @@ def apply_patch(name: str, checkout: Path, choices: Choices, experiment: str | N
     return patch.apply(patch.built_in_patches()[name], checkout, files)
 
 
+def version_in_words(name: str, checkout: Path) -> str:
+    """Says which commit was patched, and whether the patch has run on it."""
+    tried = patch.built_in_patches()[_known_name(name)].description.tried
+    if (commit := patch.version_of(checkout)) in tried:
+        return f"The checkout is at commit {commit[:12]}, on which the patch was tried."
+    found = f"The checkout is at commit {commit[:12]}" if commit else "The checkout names no commit"
+    return f"{found}. The patch fits, but was tried only on {' and '.join(c[:12] for c in tried)}."
+
+
 def undo_patch(name: str, checkout: Path) -> list[str]:
     """Returns the files that it restored or removed."""
     return patch.undo(checkout, patch.built_in_patches()[_known_name(name)])
