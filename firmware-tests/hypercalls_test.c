@@ -2,7 +2,10 @@
 #include "board.h"
 #include "common/abi.h"
 #include "common/inspect.h"
+#include "common/mailbox.h"
+#include "common/masters.h"
 #include "common/port.h"
+#include "common/rights.h"
 #include "drivers/apm.h"
 #include "drivers/mmu500.h"
 #include "unit.h"
@@ -15,11 +18,22 @@ static int64_t call(unsigned partition, enum jostle_call function, uint64_t a, u
     return jostle_hypercall(partition, JOSTLE_FIRST_CALL + function, (uint64_t[]){a, b, 0});
 }
 
+/* rights_test.c has the tests of what is not granted. */
+static void grant_all_channels(void) {
+    for (uint64_t master = 0; master < BOARD_MASTER_COUNT; master++) {
+        for (unsigned partition = 0; partition < BOARD_CORES; partition++) {
+            rights_grant(partition, JOSTLE_RIGHT_CHANNELS,
+                         master << 32 | ((1U << board_masters[master].channels) - 1));
+        }
+    }
+}
+
 static void configure(uint64_t settings) {
     mmio_write(SMMU + 0x20, 0xFC013E30);
     mmio_write(SMMU + 0x24, 0x30000F10);
     mmio_write(SMMU + 0x28, 0x5555);
     assert_int_equal(call(0, JOSTLE_CONFIGURE, settings, 0), 0);
+    grant_all_channels();
 }
 
 TEST(the_chip_is_named_only_if_the_secure_firmware_answers) {
@@ -63,7 +77,7 @@ TEST(a_channel_has_one_holder_until_the_next_point) {
     fakes.devices_granted = 0;
     assert_int_equal(call(1, JOSTLE_CLAIM, FPD_DMA, 0), 0);
     assert_int_equal(call(2, JOSTLE_CLAIM, FPD_DMA, 0), -JOSTLE_TAKEN);
-    assert_int_equal(call(2, JOSTLE_COUNT, FPD_DMA, 0), -JOSTLE_NOT_ALLOWED);
+    assert_int_equal(call(2, JOSTLE_COUNT, FPD_DMA, 0), -JOSTLE_NOT_CLAIMED);
     configure(0);
     assert_int_equal(fakes.devices_granted, 0);
     assert_int_equal(call(2, JOSTLE_CLAIM, FPD_DMA, 0), 0);
@@ -79,8 +93,8 @@ TEST(a_buffers_bus_address_is_physical_only_without_the_smmu) {
 
 TEST(a_guests_arguments_are_checked) {
     configure(JOSTLE_TRANSLATE);
-    assert_int_equal(call(1, JOSTLE_CLAIM, FPD_DMA, 8), -JOSTLE_BAD_ARGUMENT);
-    assert_int_equal(call(1, JOSTLE_CLAIM, 1UL << 32, 0), -JOSTLE_BAD_ARGUMENT);
+    assert_int_equal(call(1, JOSTLE_CLAIM, FPD_DMA, 8), -JOSTLE_NOT_ALLOWED);
+    assert_int_equal(call(1, JOSTLE_CLAIM, 1UL << 32, 0), -JOSTLE_NOT_ALLOWED);
     assert_int_equal(call(1, JOSTLE_DMA_MAP, GUEST_RAM - 0x1000, 0x2000), -JOSTLE_BAD_ARGUMENT);
     assert_int_equal(call(1, JOSTLE_DMA_MAP, GUEST_RAM + 8, 0x1000), -JOSTLE_BAD_ARGUMENT);
     assert_int_equal(call(1, JOSTLE_RECORD, GUEST_RAM, 1000), -JOSTLE_BAD_ARGUMENT);
@@ -106,6 +120,7 @@ TEST(a_stream_that_matches_nothing_is_named) {
 
 TEST(an_smmu_that_reads_zero_is_never_written) {
     assert_int_equal(call(0, JOSTLE_CONFIGURE, JOSTLE_TRANSLATE, 0), 0);
+    grant_all_channels();
     assert_int_equal(call(1, JOSTLE_CLAIM, FPD_DMA, 0), -JOSTLE_NO_SMMU);
     assert_int_equal(call(0, JOSTLE_CONFIGURE, 0, 0), 0);
     assert_int_equal(when_written(SMMU), 0);
@@ -142,7 +157,7 @@ TEST(an_r5_that_was_not_started_is_never_touched) {
     assert_int_equal(call(1, JOSTLE_R5_SERVE, 0, 0), -JOSTLE_NOT_ALLOWED);
     assert_int_equal(call(0, JOSTLE_R5_START, 0, 0), -JOSTLE_NO_R5);
     assert_int_equal(call(0, JOSTLE_R5_SERVE, 0, 0), -JOSTLE_NO_R5);
-    assert_int_equal(call(1, JOSTLE_R5_POST, 0, 0), -JOSTLE_NO_R5);
+    assert_int_equal(call(1, JOSTLE_R5_POST, R5_SHARED_POST, 0), -JOSTLE_NO_R5);
     assert_int_equal(fakes.write_count, 0);
 }
 

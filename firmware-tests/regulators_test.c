@@ -22,7 +22,7 @@ TEST(overshoot_is_carried_forward_and_savings_are_not) {
     write_sysreg(pmcr_el0, 6 << 11);
     counters_init(CORE);
     memguard_init(CORE);
-    assert_int_equal(memguard_set(CORE, 0x17, 100, 30000), 0);
+    assert_int_equal(memguard_set(CORE, 0x17, 100, 30000, JOSTLE_FIXED_BUDGET), 0);
     assert_int_equal(fakes.kicked, 1 << CORE);
     memguard_interrupt(CORE);
 
@@ -42,7 +42,7 @@ TEST(only_a_spent_budget_stalls_and_el2_is_counted) {
     write_sysreg(pmcr_el0, 6 << 11);
     counters_init(CORE);
     memguard_init(CORE);
-    assert_int_equal(memguard_set(CORE, 0x19, 100, 30000), 0);
+    assert_int_equal(memguard_set(CORE, 0x19, 100, 30000, JOSTLE_FIXED_BUDGET), 0);
     memguard_interrupt(CORE);
     assert_int_equal(read_sysreg(pmxevtyper_el0), 0x19 | 1U << 27);
 
@@ -61,7 +61,7 @@ TEST(a_part_of_a_period_gets_a_part_of_the_budget) {
     memguard_init(CORE);
     memguard_take_statistics(CORE);
     write_sysreg(cntpct_el0, 10 * PERIOD - PERIOD / 4);
-    assert_int_equal(memguard_set(CORE, 0x19, 100, 30000), 0);
+    assert_int_equal(memguard_set(CORE, 0x19, 100, 30000, JOSTLE_FIXED_BUDGET), 0);
     memguard_interrupt(CORE);
     assert_int_equal(-(uint32_t)read_sysreg(pmxevcntr_el0), 25);
     assert_int_equal(spend_a_period(30), 95);
@@ -69,9 +69,12 @@ TEST(a_part_of_a_period_gets_a_part_of_the_budget) {
 }
 
 TEST(the_host_too_refuses_what_it_cannot_enforce) {
-    assert_int_equal(memguard_set(CORE, 0x17, 49, 30000), -JOSTLE_BAD_ARGUMENT);
-    assert_int_equal(memguard_set(CORE, 0x17, 50, 29999), -JOSTLE_BAD_ARGUMENT);
-    assert_int_equal(memguard_set(BOARD_CORES, 0x17, 50, 30000), -JOSTLE_BAD_ARGUMENT);
+    assert_int_equal(memguard_set(CORE, 0x17, 49, 30000, JOSTLE_FIXED_BUDGET),
+                     -JOSTLE_BAD_ARGUMENT);
+    assert_int_equal(memguard_set(CORE, 0x17, 50, 29999, JOSTLE_FIXED_BUDGET),
+                     -JOSTLE_BAD_ARGUMENT);
+    assert_int_equal(memguard_set(BOARD_CORES, 0x17, 50, 30000, JOSTLE_FIXED_BUDGET),
+                     -JOSTLE_BAD_ARGUMENT);
     assert_int_equal(fakes.kicked, 0);
 }
 

@@ -1,10 +1,9 @@
 /* The fixture of the vsock device's tests. */
 #include "vsock_fixture.h"
 
-#include <sys/mman.h>
-
 #include "common/abi.h"
 #include "common/port.h"
+#include "common/rights.h"
 #include "common/vsock/vsock.h"
 #include "cpu.h"
 #include "unit.h"
@@ -85,9 +84,7 @@ static struct vsock_flow flow(unsigned number, uint16_t sender, uint16_t receive
 
 int fixture_start(void **state) {
     fakes_reset(state);
-    assert_ptr_equal(mmap((void *)FAKE_RAM, BOARD_CORES * FAKE_RAM_SIZE, PROT_READ | PROT_WRITE,
-                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0),
-                     FAKE_RAM);
+    fakes_map_ram();
     write_sysreg(cntvct_el0, 1000000);
     fixture = (struct fixture){.flows = locate(BROKER, GUEST_RAM)};
     *fixture.flows =
@@ -97,6 +94,7 @@ int fixture_start(void **state) {
     for (unsigned vm = 0; vm < VSOCK_VMS; vm++) {
         fixture.flows->vms[vm] = (struct vsock_vm){GUEST_RAM, FIXTURE_REACH, partition_of(vm)};
     }
+    rights_grant(BROKER, JOSTLE_RIGHT_VMS, (1U << BOARD_CORES) - 1 - (1U << BROKER));
     vsock_set_broker(BROKER);
     assert_int_equal(fixture_open(), 0);
     for (unsigned vm = 0; vm < VSOCK_VMS; vm++) {

@@ -15,15 +15,16 @@
 
 #define JOSTLE_CONTROL_PARTITION 0
 #define JOSTLE_MAX_RECORD        200
+#define JOSTLE_LABEL_SIZE        32
 
 /* Each call is described as (arguments) -> result. Those marked "control only" are refused to all
- * partitions but JOSTLE_CONTROL_PARTITION. */
+ * partitions but JOSTLE_CONTROL_PARTITION. The host's policy.c has the whole rule for each. */
 enum jostle_call {
-    JOSTLE_VERSION,          /* () -> JOSTLE_ABI_VERSION */
-    JOSTLE_PARTITION,        /* () -> the caller's number */
-    JOSTLE_RECORD,           /* (address, length): writes the text to the console as a record */
-    JOSTLE_STOP,             /* (jostle_ending): does not return */
-    JOSTLE_CONFIGURE,        /* (jostle_setting flags, broker + 1): starts afresh; control only */
+    JOSTLE_VERSION,   /* () -> JOSTLE_ABI_VERSION */
+    JOSTLE_PARTITION, /* () -> the caller's number */
+    JOSTLE_RECORD,    /* (address, length): writes the text to the console as a record */
+    JOSTLE_STOP,      /* (jostle_ending): does not return */
+    JOSTLE_CONFIGURE, /* (jostle_setting flags, broker + 1, point): starts it; control only */
     JOSTLE_SET_FABRIC_CLOCK, /* (hertz) -> the rate that results; control only */
     JOSTLE_CLAIM,            /* (master, channel): grants its registers, interrupt and stream */
     JOSTLE_DMA_MAP,          /* (address, size, coherent) -> the address for a master to use */
@@ -36,7 +37,7 @@ enum jostle_call {
     JOSTLE_STREAM_FAULT,  /* () -> the first unmatched or ambiguous stream since last asked */
     JOSTLE_DMA_UNMAP,     /* (address, size): the IOTLBs keep what they hold until invalidated */
     JOSTLE_INSPECT,       /* (jostle_inspection, argument): see inspections.h; control only */
-    JOSTLE_REGULATE,      /* (core + (event << 8), budget, period in ns): MemGuard; control only */
+    JOSTLE_REGULATE,      /* (JOSTLE_REGULATED, budget, period in ns): MemGuard; control only */
     JOSTLE_REGULATION,    /* (address): stores a jostle_regulation there, and clears the counts */
     JOSTLE_COLOUR,        /* (colours or 0, bytes in use) -> the RAM that the caller has in them */
     JOSTLE_COUNT_COLOURS, /* (address, size, table): counts each page into the table of colours */
@@ -60,7 +61,28 @@ enum jostle_call {
     JOSTLE_INTERRUPT_STUCK, /* (core): if repeated, gives it JOSTLE_STUCK_SYNDROME */
     JOSTLE_WATCH_DRAM,      /* (): starts to count DRAM's traffic; control only */
     JOSTLE_FOREIGN_TRAFFIC, /* () -> the bytes since then that idle cores do not explain */
+    JOSTLE_GRANT,           /* (partition, jostle_right, value); control only */
+    JOSTLE_SEAL,            /* (timeout in us): fixes the rights until "end"; control only */
+    JOSTLE_CHECK_COLOURS,   /* (): fails if a partition is outside its colours; control only */
+    JOSTLE_COLOUR_HOST,     /* (colours, or 0 to move back): moves the host; control only */
+    JOSTLE_CALL_COUNT,
     JOSTLE_FIRST_FEATURE_CALL = 0x100, /* from here on, a feature's file numbers its own call */
+};
+
+/* What JOSTLE_GRANT gives a partition, each with its value. */
+enum jostle_right {
+    JOSTLE_RIGHT_JOB,      /* the address of a label, under which it may report */
+    JOSTLE_RIGHT_COLOURS,  /* the mask of colours that it must move into */
+    JOSTLE_RIGHT_CHANNELS, /* (master << 32) + a mask of channels that it may claim */
+    JOSTLE_RIGHT_VMS,      /* a mask of partitions, whose packets it may copy as the broker */
+    JOSTLE_RIGHT_INSPECT,  /* none; the control partition may use JOSTLE_INSPECT after the seal */
+    JOSTLE_RIGHT_CALL,     /* the address of a jostle_planned_call, for the control partition */
+};
+
+/* A "control only" call that may be made once after JOSTLE_SEAL. */
+struct jostle_planned_call {
+    uint64_t call;
+    uint64_t arguments[3];
 };
 
 /* MemGuard's statistics for one core, over the periods that have ended. */
@@ -70,7 +92,19 @@ struct jostle_regulation {
     uint64_t worst_period; /* the most events in one period */
     uint64_t stalled_periods;
     uint64_t stalled_ticks;
+    uint64_t borrowed; /* the events that it took from the budgets of others */
 };
+
+/* What becomes of the budget that a core does not use. Cores that share must have one event and one
+ * period. */
+enum jostle_sharing {
+    JOSTLE_FIXED_BUDGET,     /* it is lost */
+    JOSTLE_RECLAIMED_BUDGET, /* a core keeps what it is likely to need, and offers the rest */
+    JOSTLE_GROUP_BUDGET,     /* it keeps only a little, so the rest goes to whoever asks first */
+};
+
+/* Packs the first argument of JOSTLE_REGULATE. */
+#define JOSTLE_REGULATED(core, event, sharing) ((core) | (event) << 8 | (uint64_t)(sharing) << 32)
 
 /* Packs a master's QoS rates: the average in 4096ths and the peak in 256ths of a transaction per
  * clock. Zero means no limit. */
@@ -114,4 +148,9 @@ enum jostle_error {
     JOSTLE_TOO_LONG,
     JOSTLE_NO_BITSTREAM,
     JOSTLE_OTHER_PLL,
+    JOSTLE_CANNOT_UNMAP,
+    JOSTLE_NOT_CLAIMED,
+    JOSTLE_NOT_COLOURED,
+    JOSTLE_HOST_HAS_MOVED,
+    JOSTLE_HOST_TOO_LARGE,
 };

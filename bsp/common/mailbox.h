@@ -14,7 +14,8 @@
 #define R5_MAILBOX      0x400
 #define R5_MAILBOX_SIZE 0x200
 
-#define R5_POSTS 4
+#define R5_POSTS       4
+#define R5_SHARED_POST 2 /* any partition may post this one; only the control partition the rest */
 
 struct mailbox {
     uint32_t posts[R5_POSTS]; /* words from the partitions, which define their meaning */

@@ -4,11 +4,13 @@
 #include <assert.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "board.h"
 #include "cache.h"
 #include "common/port.h"
 #include "cpu.h"
+#include "host_switch.h"
 #include "try_read.h"
 
 struct fakes fakes;
@@ -17,6 +19,12 @@ int fakes_reset(void **state) {
     (void)state;
     memset(&fakes, 0, sizeof fakes);
     return 0;
+}
+
+void fakes_map_ram(void) {
+    void *ram = mmap((void *)FAKE_RAM, (BOARD_CORES + 1) * FAKE_RAM_SIZE, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
+    assert(ram == (void *)FAKE_RAM);
 }
 
 size_t when_written(uintptr_t address) {
@@ -56,7 +64,27 @@ void cache_flush(const void *start, size_t size) {
 
 int64_t port_colour(unsigned partition, uint64_t colours, uint64_t used) {
     (void)partition, (void)colours, (void)used;
+    fakes.recolourings++;
     return FAKE_RAM_SIZE;
+}
+
+bool port_is_host_memory(uint64_t address, uint64_t size) {
+    return address < fakes.host_memory[1] && fakes.host_memory[0] < address + size;
+}
+
+unsigned port_host_cores(void) {
+    return BOARD_CORES;
+}
+
+/* Only a core's MMU can do these two, so the tests that run firmware cover them. */
+void host_switch(struct host_switch *shared, uint64_t original, uint64_t next, uint64_t leads) {
+    (void)shared, (void)original, (void)next, (void)leads;
+    abort();
+}
+
+uint64_t host_translate(const volatile void *address) {
+    (void)address;
+    abort();
 }
 
 void port_kick(unsigned core) {
@@ -115,5 +143,5 @@ int port_read_console(void) {
 
 void port_stop(bool reset) {
     (void)reset;
-    abort();
+    longjmp(fakes.stop, 1);
 }

@@ -58,6 +58,9 @@ int64_t call_hypervisor(uint32_t function, uint64_t a, uint64_t b, uint64_t c) {
         return JOSTLE_ABI_VERSION;
     case JOSTLE_PARTITION:
     case JOSTLE_HOST:
+    case JOSTLE_GRANT: /* there is no other partition to confine */
+    case JOSTLE_SEAL:
+    case JOSTLE_CHECK_COLOURS:
         return 0;
     case JOSTLE_RECORD:
         console_record((const char *)a, b);

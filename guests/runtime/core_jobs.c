@@ -17,6 +17,7 @@ static struct slot {
      * measure. It is PHASE_WARMING until then. */
     enum phase opened_in;
     bool is_counted;     /* among the warm stressors, or the victims that start first */
+    bool is_done;        /* a victim has returned STEP_DONE */
     bool is_waiting;     /* a hosted job's last step was STEP_WAITING */
     unsigned waits_from; /* interrupts_served() before that step */
     uint64_t started_at; /* when a victim took its first step */
@@ -250,6 +251,7 @@ static void take_steps_in(enum phase phase) {
             enum step step = step_job(slot);
             all_wait &= step == STEP_WAITING;
             if (step == STEP_DONE) {
+                slot->is_done = true;
                 team_announce(PHASE_OVER);
             }
             if (step == STEP_WAITING && slot->is_waiting) {
@@ -337,6 +339,11 @@ static void report_job(struct slot *slot) {
 
 void core_jobs_report(void) {
     for_each_slot(slot) {
+        /* No hypercall guards the phase, and too few samples could hide the worst. */
+        bool is_cut_short = !slot->is_done && !slot->running.has_measured;
+        if (role_of(slot) == PLAN_VICTIM && is_cut_short && !TEAM->failed) {
+            job_void(&slot->running, "was stopped early by a guest's write to the shared page");
+        }
         job_finish(&slot->running, point->timeout_us);
     }
     for_each_slot(slot) {

@@ -63,9 +63,12 @@ uint64_t hangs_check_other_cores(void) {
     }
     uint64_t now = timer_now();
     uint64_t next = now + timeout;
+    /* Until the point has lasted for its timeout, the host lets no core interrupt another. */
+    uint64_t sealed_at = TEAM->sealed_at;
+    bool may_interrupt = sealed_at != 0 && sealed_at + timeout + least_grace() <= now;
     for (unsigned core = 0; core < BOARD_CORES; core++) {
         uint64_t due = TEAM->interrupt_due_at[core];
-        if (due != 0 && due + least_grace() <= now) {
+        if (may_interrupt && due != 0 && due + least_grace() <= now) {
             hypercall(JOSTLE_INTERRUPT_STUCK, core, 0, 0);
         }
         next = due != 0 && due < next ? due : next;

@@ -46,6 +46,16 @@ const char *host_error(int64_t result) {
         return "the PMU firmware did not start the R5; it must let the APU use the RPU and its TCM";
     case JOSTLE_TOO_LONG:
         return "it has more pages than its share of the macro-TLB's sets; change smmu.victim_sets";
+    case JOSTLE_CANNOT_UNMAP:
+        return "only small pages can be unmapped, and only without smmu.victim_sets";
+    case JOSTLE_NOT_CLAIMED:
+        return "the channel is not claimed";
+    case JOSTLE_NOT_COLOURED:
+        return "some memory is outside its colours";
+    case JOSTLE_HOST_HAS_MOVED:
+        return "the host is in its own colours by then; do this in the set-up";
+    case JOSTLE_HOST_TOO_LARGE:
+        return "the host and its tables do not fit its colours; give colours.host more";
     default:
         return "the host does not know the call";
     }

@@ -97,6 +97,9 @@ static void report_regulation(struct job *job) {
     job_report(job, "memguard_worst_period", in_units(regulation.worst_period));
     job_report(job, "memguard_stalled_periods", regulation.stalled_periods);
     job_report(job, "memguard_stalled_ticks", regulation.stalled_ticks);
+    if (regulation.borrowed != 0) {
+        job_report(job, "memguard_borrowed", in_units(regulation.borrowed));
+    }
     if (core.event == PMU_BUS_ACCESSES) {
         job_report(job, "memguard_bus_accesses", regulation.events);
     }

@@ -65,6 +65,7 @@ enum plan_stage {
     PLAN_BEFORE_SET_UP,
     PLAN_BEFORE_RUN, /* the jobs are set up, and none has taken a step */
     PLAN_AFTER_RUN,
+    PLAN_BEFORE_REPORT, /* every job has stopped */
 };
 
 /* A hypercall that the control partition makes for a feature, such as a mitigation. */

@@ -12,6 +12,7 @@
 #include "runtime/job.h"
 #include "runtime/output.h"
 #include "runtime/r5_proxy.h"
+#include "runtime/rights.h"
 #include "runtime/sync.h"
 
 /* The watchdog's limit. Set-up and measurement may each take the timeout, and as long again before
@@ -59,7 +60,10 @@ static void configure(const struct plan_point *point) {
     hypercall(JOSTLE_WATCHDOG, TIMEOUTS_IN_A_POINT * point->timeout_us + CONFIGURING_US, 0, 0);
     record("begin %u %" PRIx64 " %" PRIu64 " %" PRIx64, point->number, point->seed, timer_hertz(),
            point->tag);
-    int64_t result = hypercall(JOSTLE_CONFIGURE, point->settings, point->broker, 0);
+    int64_t result = hypercall(JOSTLE_CONFIGURE, point->settings, point->broker, point->number);
+    if (result >= 0) {
+        result = rights_announce(point);
+    }
     if (result >= 0) {
         result = make_calls(point, PLAN_BEFORE_SET_UP);
     }
@@ -67,6 +71,8 @@ static void configure(const struct plan_point *point) {
         record("void %u board cannot be configured: %s", point->number, host_error(result));
     }
     watch_idle_dram(point);
+    hypercall(JOSTLE_SEAL, point->timeout_us, 0, 0);
+    TEAM->sealed_at = timer_now();
     const char *r5_problem = r5_proxy_problem();
     if (r5_problem != NULL) {
         record("void %u %s %s", point->number, plan_job_on(point, BOARD_CORES)->label, r5_problem);
@@ -116,6 +122,9 @@ void run_point(const struct plan_point *point, unsigned partition, uint64_t plan
     sync_barrier();
 
     if (partition == JOSTLE_CONTROL_PARTITION) {
+        if (hypercall(JOSTLE_CHECK_COLOURS, 0, 0, 0) < 0) {
+            sync_fail(); /* the host has said why */
+        }
         regulate(point, PLAN_BEFORE_RUN);
     }
     sync_barrier();
@@ -130,6 +139,9 @@ void run_point(const struct plan_point *point, unsigned partition, uint64_t plan
     }
     sync_barrier();
 
+    if (partition == JOSTLE_CONTROL_PARTITION) {
+        regulate(point, PLAN_BEFORE_REPORT);
+    }
     /* The cores report in turn, so that the log's order does not depend on their timing. */
     for (unsigned turn = 0; turn < SYNC_CORES; turn++) {
         if (turn == partition) {
@@ -140,6 +152,11 @@ void run_point(const struct plan_point *point, unsigned partition, uint64_t plan
     hangs_set_timeout(0);
     deadline_clear();
     if (partition == JOSTLE_CONTROL_PARTITION) {
+        if (TEAM->failed) { /* in case the guest that said so gave no reason */
+            record("void %u board ended the point early, as a guest marked it as failed",
+                   point->number);
+        }
+        TEAM->sealed_at = 0;
         record("end %u", point->number);
         hypercall(JOSTLE_WATCHDOG, 0, 0, 0);
     }

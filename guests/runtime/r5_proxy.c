@@ -10,6 +10,8 @@
 
 #define ANSWER_TIMEOUT_HERTZ 10
 
+_Static_assert(POST_STATE == R5_SHARED_POST, "every partition posts the state");
+
 static bool has_started;
 static bool r5_is_active;
 static volatile bool has_arrived;

@@ -31,6 +31,7 @@ struct team {
     atomic_uint unsent_outputs;         /* the jobs that have output to send */
     atomic_uint sending_cores;          /* those that send theirs because another panics */
     volatile uint64_t window_opened_at; /* when MEASURING or TIMING was last announced, or zero */
+    volatile uint64_t sealed_at;        /* when the point's rights were sealed, or zero */
 };
 
 #define TEAM ((struct team *)GUEST_SHARED)

@@ -7,6 +7,7 @@ master = { type = "master", of = "zdma", default = "fpd-dma", help = "the one to
 
 [needs]
 master = { name = "master" }
+free_channels_of = ["master"]
 smmu = true
 */
 

@@ -5,8 +5,9 @@ jostle_out := $(build_dir)/src/core/jostle
 # Bao has its own GIC driver and memcpy().
 jostle_unused := bsp/drivers/gic.c bsp/lib/memory.c
 jostle_sources := $(patsubst $(jostle_dir)/%,%,$(wildcard $(jostle_dir)/*/*.c $(jostle_dir)/bsp/*/*.c \
-    $(jostle_dir)/common/features/*.c))
-jostle_shared := $(filter-out $(jostle_unused) port/%,$(jostle_sources)) arch/try_read.S
+    $(jostle_dir)/common/*/*.c))
+jostle_shared := $(filter-out $(jostle_unused) port/%,$(jostle_sources)) \
+    arch/host_switch.S arch/try_read.S
 
 core-objs-y += $(patsubst %,jostle/%.o,$(basename $(jostle_shared) $(filter port/%,$(jostle_sources))))
 override CPPFLAGS += -DJOSTLE -idirafter $(jostle_dir) -idirafter $(jostle_dir)/bsp

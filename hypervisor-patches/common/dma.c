@@ -4,6 +4,7 @@
 #include "cache.h"
 #include "common/abi.h"
 #include "common/chip.h"
+#include "common/features/host_colours.h"
 #include "common/io_colours.h"
 #include "common/mailbox.h"
 #include "common/masters.h"
@@ -139,6 +140,9 @@ int64_t dma_claim(unsigned partition, uint64_t index, uint64_t channel) {
     if (claims[index][channel].held) {
         return -JOSTLE_TAKEN;
     }
+    if (host_has_moved()) {
+        return -JOSTLE_HOST_HAS_MOVED;
+    }
     const struct master *master = &board_masters[index];
     if (master->fabric_port != 0 && chip_lacks_bitstream()) {
         return -JOSTLE_NO_BITSTREAM; /* the first access to its registers would hang the bus */
@@ -220,10 +224,10 @@ int64_t dma_map(unsigned partition, uint64_t address, uint64_t size, bool cohere
 
 int64_t dma_unmap(unsigned partition, uint64_t address, uint64_t size) {
     if (granule_of(partition) != STAGE2_PAGE) {
-        return -JOSTLE_NOT_ALLOWED; /* it would unmap other buffers in the same block */
+        return -JOSTLE_CANNOT_UNMAP; /* it would unmap other buffers in the same block */
     }
     if (io_colours_are_on()) {
-        return -JOSTLE_NOT_ALLOWED; /* nothing records where a buffer was mapped */
+        return -JOSTLE_CANNOT_UNMAP; /* nothing records where a buffer was mapped */
     }
     struct dma_range range = {partition, address, size};
     return translating ? set_pages(partition, range, STAGE2_PAGE, STAGE2_UNMAPPED)
@@ -281,7 +285,7 @@ int64_t dma_take_stream_fault(void) {
 
 int64_t dma_count(unsigned partition, uint64_t index, uint64_t channel) {
     if (!holds(partition, index, channel)) {
-        return -JOSTLE_NOT_ALLOWED;
+        return -JOSTLE_NOT_CLAIMED;
     }
     const struct master *master = &board_masters[index];
     bool started =
@@ -291,7 +295,7 @@ int64_t dma_count(unsigned partition, uint64_t index, uint64_t channel) {
 
 int64_t dma_read_counter(unsigned partition, uint64_t index, uint64_t channel, uint64_t counter) {
     if (!holds(partition, index, channel)) {
-        return -JOSTLE_NOT_ALLOWED;
+        return -JOSTLE_NOT_CLAIMED;
     }
     if (counter >= MMU500_COUNTERS) {
         return -JOSTLE_BAD_ARGUMENT;

@@ -4,6 +4,7 @@
 #include <stddef.h>
 
 #include "board.h"
+#include "common/rights.h"
 
 #define DECLARE(name) extern const struct feature name##_feature;
 #define ADDRESS(name) &name##_feature,
@@ -14,7 +15,8 @@ static const struct feature *const features[] = {FOR_EACH_FEATURE(ADDRESS) NULL}
 int64_t features_handle(unsigned partition, uint64_t call, const uint64_t arguments[3]) {
     for (const struct feature *const *each = features; *each != NULL; each++) {
         if ((*each)->call == call) {
-            bool may = (*each)->is_for_any_partition || partition == JOSTLE_CONTROL_PARTITION;
+            bool may = (*each)->is_for_any_partition ||
+                       rights_take_privileged_call(partition, call, arguments);
             return may ? (*each)->handle(partition, arguments) : -JOSTLE_NOT_ALLOWED;
         }
     }

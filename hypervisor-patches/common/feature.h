@@ -10,9 +10,10 @@
 struct feature {
     /* The number of its hypercall: one of abi.h, or its own from JOSTLE_FIRST_FEATURE_CALL on. */
     uint64_t call;
-    /* Without this, only the control partition may make the call. */
+    /* Without this, only the control partition may make the call, and only as the plan lists it. */
     bool is_for_any_partition;
-    /* Checks a guest's arguments, and returns a result as in abi.h. No lock is held. */
+    /* Checks a guest's arguments, and returns a result as in abi.h. No lock is held.
+     * -JOSTLE_NOT_ALLOWED voids the point. */
     int64_t (*handle)(unsigned partition, const uint64_t arguments[3]);
     /* Optional. Undoes its settings, before each point. */
     int64_t (*reset)(void);

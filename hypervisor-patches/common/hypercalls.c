@@ -2,16 +2,18 @@
 #include "board.h"
 #include "common/abi.h"
 #include "common/chip.h"
-#include "common/console.h"
 #include "common/dma.h"
 #include "common/feature.h"
 #include "common/features/memguard.h"
 #include "common/foreign_traffic.h"
+#include "common/guest_records.h"
 #include "common/hang_watchdog.h"
 #include "common/inspect.h"
 #include "common/pages.h"
+#include "common/policy.h"
 #include "common/port.h"
 #include "common/r5.h"
+#include "common/rights.h"
 #include "common/stuck.h"
 #include "common/vsock/vsock.h"
 #include "drivers/ddr.h"
@@ -26,11 +28,11 @@ static int64_t record(unsigned partition, uint64_t address, uint64_t length) {
         !port_guest_to_physical(partition, address, length, &physical)) {
         return -JOSTLE_BAD_ARGUMENT;
     }
-    console_record((const char *)physical, length);
-    return 0;
+    return guest_record(partition, (const char *)physical, length);
 }
 
-static int64_t configure(uint64_t settings, uint64_t broker) {
+static int64_t configure(uint64_t settings, uint64_t broker, uint64_t point) {
+    rights_begin_point(point);
     vsock_set_broker(broker);
     int64_t error = features_reset();
     return error != 0 ? error : dma_configure(settings);
@@ -63,20 +65,17 @@ static int64_t receive(void) {
     return byte < 0 ? -JOSTLE_NO_INPUT : byte;
 }
 
-static bool is_control_only(uint64_t call) {
-    return call == JOSTLE_CONFIGURE || call == JOSTLE_SET_FABRIC_CLOCK || call == JOSTLE_RECEIVE ||
-           call == JOSTLE_WATCHDOG || call == JOSTLE_INSPECT || call == JOSTLE_R5_START ||
-           call == JOSTLE_WATCH_DRAM;
-}
-
 /* Handles the calls that touch shared hardware. The caller holds hardware_lock. */
 static int64_t locked_call(unsigned partition, uint64_t call, const uint64_t arguments[3]) {
-    if (is_control_only(call) && partition != JOSTLE_CONTROL_PARTITION) {
-        return -JOSTLE_NOT_ALLOWED;
-    }
     switch (call) {
     case JOSTLE_CONFIGURE:
-        return configure(arguments[0], arguments[1] - 1);
+        return configure(arguments[0], arguments[1] - 1, arguments[2]);
+    case JOSTLE_GRANT:
+        return rights_grant(arguments[0], arguments[1], arguments[2]);
+    case JOSTLE_SEAL:
+        return rights_seal(arguments[0]);
+    case JOSTLE_CHECK_COLOURS:
+        return rights_check_colours();
     case JOSTLE_SET_FABRIC_CLOCK:
         return set_fabric_clock(arguments[0]);
     case JOSTLE_FABRIC_CLOCK:
@@ -123,8 +122,7 @@ static int64_t locked_call(unsigned partition, uint64_t call, const uint64_t arg
     }
 }
 
-int64_t jostle_hypercall(unsigned partition, uint64_t function, const uint64_t arguments[3]) {
-    uint64_t call = function - JOSTLE_FIRST_CALL;
+static int64_t dispatch(unsigned partition, uint64_t call, const uint64_t arguments[3]) {
     switch (call) {
     case JOSTLE_VERSION:
         return JOSTLE_ABI_VERSION;
@@ -154,7 +152,7 @@ int64_t jostle_hypercall(unsigned partition, uint64_t function, const uint64_t a
     case JOSTLE_R5_POST:
         return r5_post(arguments[0], arguments[1]);
     case JOSTLE_R5_SERVE: /* It runs unlocked, as the R5's own call may take the lock. */
-        return partition == JOSTLE_CONTROL_PARTITION ? r5_serve() : -JOSTLE_NOT_ALLOWED;
+        return r5_serve();
     default:
         sleeping_lock(&hardware_lock);
         int64_t result = locked_call(partition, call, arguments);
@@ -162,4 +160,12 @@ int64_t jostle_hypercall(unsigned partition, uint64_t function, const uint64_t a
         return result == -JOSTLE_UNKNOWN_CALL ? features_handle(partition, call, arguments)
                                               : result;
     }
+}
+
+int64_t jostle_hypercall(unsigned partition, uint64_t function, const uint64_t arguments[3]) {
+    uint64_t call = function - JOSTLE_FIRST_CALL;
+    int64_t result = policy_allows(partition, call, arguments)
+                         ? dispatch(partition, call, arguments)
+                         : -JOSTLE_NOT_ALLOWED;
+    return result == -JOSTLE_NOT_ALLOWED ? policy_refuse(partition, call, arguments) : result;
 }

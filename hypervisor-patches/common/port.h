@@ -33,8 +33,14 @@ void port_revoke_device(unsigned partition, uintptr_t registers, unsigned interr
  * RAM it then has. A host that cannot move one refuses any colours but its own. */
 int64_t port_colour(unsigned partition, uint64_t colours, uint64_t used);
 
-/* Interrupts that core at EL2, which then calls memguard_interrupt(), vsock_serve() and
- * stuck_serve(). */
+/* Returns whether any of these virtual addresses of EL2 holds the host's code, data or stacks. */
+bool port_is_host_memory(uint64_t address, uint64_t size);
+
+/* Returns how many cores run the host: those of the partitions, and at most one more. */
+unsigned port_host_cores(void);
+
+/* Interrupts that core at EL2, which then calls memguard_interrupt(), vsock_serve(),
+ * host_colours_serve() and stuck_serve(). */
 void port_kick(unsigned core);
 
 /* Makes an SMC to the secure firmware with x0 to x2, and returns x0. */

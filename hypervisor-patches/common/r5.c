@@ -4,7 +4,8 @@
 #include <stddef.h>
 
 #include "cache.h"
-#include "common/console.h"
+#include "common/guest_records.h"
+#include "common/policy.h"
 #include "common/port.h"
 #include "drivers/ipi.h"
 #include "drivers/reset.h"
@@ -91,7 +92,8 @@ static uint64_t read_argument(unsigned index) {
     return mmio_read(address) | (uint64_t)mmio_read(address + sizeof(uint32_t)) << 32;
 }
 
-static int64_t record(uint64_t length) {
+static int64_t record(const uint64_t arguments[3]) {
+    uint64_t length = arguments[1];
     uint32_t words[JOSTLE_MAX_RECORD / sizeof(uint32_t)];
     if (length > sizeof words) {
         return -JOSTLE_BAD_ARGUMENT;
@@ -99,33 +101,9 @@ static int64_t record(uint64_t length) {
     for (size_t index = 0; index * sizeof *words < length; index++) {
         words[index] = mmio_read(MAILBOX(text) + index * sizeof *words);
     }
-    console_record((const char *)words, length);
-    return 0;
-}
-
-/* Returns whether the R5 may make a call. The others concern an A53, or are control only. */
-static bool is_open_to_r5(uint32_t function) {
-    switch (function - JOSTLE_FIRST_CALL) {
-    case JOSTLE_PARTITION:
-    case JOSTLE_STOP:
-    case JOSTLE_CLAIM:
-    case JOSTLE_DMA_MAP:
-    case JOSTLE_DMA_UNMAP:
-    case JOSTLE_DMA_INVALIDATE:
-    case JOSTLE_DMA_FAULT:
-    case JOSTLE_READ_DMA_FAULT:
-    case JOSTLE_STREAM_FAULT:
-    case JOSTLE_COUNT:
-    case JOSTLE_READ_COUNTER:
-    case JOSTLE_PHYSICAL:
-    case JOSTLE_FIND_PAGE:
-    case JOSTLE_DRAM_BANKS:
-    case JOSTLE_DRAM_ROWS:
-    case JOSTLE_FABRIC_CLOCK:
-        return true;
-    default:
-        return false;
-    }
+    return guest_record(R5_PARTITION, (const char *)words, length) == 0
+               ? 0
+               : policy_refuse(R5_PARTITION, JOSTLE_RECORD, arguments);
 }
 
 int64_t r5_serve(void) {
@@ -139,10 +117,10 @@ int64_t r5_serve(void) {
     }
     const uint64_t arguments[] = {read_argument(0), read_argument(1), read_argument(2)};
     bool is_note = function == JOSTLE_FIRST_CALL + JOSTLE_R5_NOTE;
-    int64_t result = is_note ? 0 : -JOSTLE_NOT_ALLOWED;
+    int64_t result = 0;
     if (function == JOSTLE_FIRST_CALL + JOSTLE_RECORD) {
-        result = record(arguments[1]);
-    } else if (is_open_to_r5(function)) {
+        result = record(arguments);
+    } else if (!is_note) {
         result = jostle_hypercall(R5_PARTITION, function, arguments);
     }
     mmio_write(MAILBOX(result), result);

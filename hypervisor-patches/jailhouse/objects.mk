@@ -12,4 +12,4 @@ jostle-flags := -I$(src)/jostle -I$(src)/jostle/arch \
 $(foreach object,$(jostle-objects),$(eval CFLAGS_$(object) := $(jostle-flags)))
 AFLAGS_jostle/arch/try_read.o := -DLEVEL=2 -I$(src)/jostle/bsp/arch
 
-lib-y += $(jostle-objects) jostle/arch/try_read.o
+lib-y += $(jostle-objects) jostle/arch/host_switch.o jostle/arch/try_read.o

@@ -2,6 +2,7 @@
  * are handled at EL2. */
 #include "board.h"
 #include "common/counters.h"
+#include "common/features/host_colours.h"
 #include "common/features/memguard.h"
 #include "common/port.h"
 #include "common/stuck.h"
@@ -97,6 +98,7 @@ static void take_one(struct frame *frame, unsigned core) {
         memguard_interrupt(core);
         if (id == KICK) {
             vsock_serve(core);
+            host_colours_serve(core);
             uint64_t status = read_sysreg(spsr_el2);
             stuck_serve(core, &frame->pc, &status);
             write_sysreg(spsr_el2, status);

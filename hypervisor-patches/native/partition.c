@@ -3,6 +3,7 @@
 #include "cache.h"
 #include "common/abi.h"
 #include "common/features/colours.h"
+#include "common/features/host_colours.h"
 #include "common/port.h"
 #include "common/r5.h"
 #include "lib/memory.h"
@@ -33,7 +34,7 @@ bool port_guest_to_physical(unsigned partition, uint64_t address, uint64_t size,
         return r5_owns(address, size);
     }
     return size <= BOARD_PARTITION_SIZE && address - GUEST_RAM <= BOARD_PARTITION_SIZE - size &&
-           stage2_look_up_range(&spaces[partition], address, size, physical);
+           host_colours_look_up(partition, &spaces[partition], address, size, physical);
 }
 
 size_t port_r5_image(const void **image) {

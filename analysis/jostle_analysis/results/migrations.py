@@ -8,6 +8,7 @@ FORMAT = 2
 UNTAGGED_DEFAULTS: dict[str, dict[str, Any]] = {
     "fabric-bandwidth": {"skip": 0},
     "fabric-dma": {"burst": 0, "coherent": False, "cached": False},
+    "interrupt-latency": {"cold_code": False},
     "pointer-chase": {"stride": "line", "offset": 0, "in_dram": False},
     "stream": {"piece": 4096},
     "zdma-copy": {"placement": "contiguous"},
@@ -23,8 +24,14 @@ Manifest = dict[str, Any]
 _ZYNQMP_EXPERIMENT = {
     "smmu": {"contexts": "partition", "page_size": "4KiB", "victim_sets": 0},
     "freertos": {"tick": "1kHz"},
-    "memguard": {"budget": 0, "period": "30us", "event": "l2-refill", "cores": {}},
-    "colours": {"victim": "all", "stressors": "all", "cores": {}},
+    "memguard": {
+        "budget": 0,
+        "period": "30us",
+        "event": "l2-refill",
+        "sharing": "fixed",
+        "cores": {},
+    },
+    "colours": {"victim": "all", "stressors": "all", "host": "all", "cores": {}},
     "qos": {},
 }
 _ZYNQMP_BOARD = {
@@ -57,6 +64,8 @@ def _add_keys(experiment: Manifest, board: Manifest) -> None:
     if victim.get("kind") == "pointer-chase":
         cache = _table(board.get("cache", board.get("llc")))
         _fill(victim, {"stride": cache.get("line"), "offset": "0B", "in_dram": False})
+    if victim.get("kind") == "interrupt-latency":
+        _fill(victim, {"cold_code": False})
     if victim.get("kind") == "stream":
         _fill(victim, {"piece": "4KiB"})
     for stressor in map(_table, _table(experiment.get("stressors")).values()):

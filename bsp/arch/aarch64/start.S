@@ -102,3 +102,7 @@ root_table: /* 1 GiB blocks: RAM lies below 2 GiB; on QEMU's virt, above 1 GiB *
     .balign 64
 stacks:
     .space  STACK_SIZE * MAX_CORES
+#if LEVEL == 2
+    .global stacks, stacks_end
+stacks_end:
+#endif

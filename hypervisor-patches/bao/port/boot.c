@@ -74,4 +74,5 @@ void jostle_start_partition(void) {
     __asm__ volatile("msr cnthctl_el2, %0" : : "r"(CNTHCTL_EL1_ACCESS));
     jostle_start_memory();
     jostle_start_memguard();
+    jostle_start_vsock();
 }

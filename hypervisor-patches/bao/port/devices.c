@@ -10,6 +10,8 @@
 #include "board.h"
 #include "common/port.h"
 #include "hooks.h"
+#include "layout.h"
+#include "native/console.h"
 #include "parts.h"
 
 extern bitmap_t global_interrupt_bitmap[];
@@ -23,6 +25,20 @@ bool port_grant_device(unsigned partition, uintptr_t registers, unsigned interru
     struct vm *vm = cpu()->vcpu->vm;
     return partition == vm->id && interrupts_vm_assign(vm, interrupt) &&
            mem_alloc_map_dev(&vm->as, SEC_VM_ANY, registers, registers, 1) == registers;
+}
+
+/* A board that gives the line to a DMA master has no vsock device, and the runner refuses its flows.
+ * That master's claim then needs the line. */
+void jostle_start_vsock(void) {
+    irqid_t own = BOARD_VSOCK_INTERRUPT((irqid_t)cpu()->id);
+    if (JOSTLE_HAS_VSOCK && !interrupts_vm_assign(cpu()->vcpu->vm, own)) {
+        panic(2, (uintptr_t)jostle_start_vsock, "Bao uses gic.vsock_interrupt itself; change it");
+    }
+}
+
+/* Bao has its own GIC driver, so the vsock device gets this one function of Jostle's from here. */
+void gic_raise(unsigned id) {
+    gic_set_pend(id, true);
 }
 
 /* Resets a VM's interrupt to its state at boot, since Bao passes only changes on to the real

@@ -8,6 +8,7 @@
 #include "board.h"
 #include "common/abi.h"
 #include "common/features/colours.h"
+#include "common/features/host_colours.h"
 #include "common/port.h"
 #include "common/r5.h"
 #include "native/console.h"
@@ -61,7 +62,15 @@ bool port_guest_to_physical(unsigned partition, uint64_t address, uint64_t size,
     uint64_t capacity = colours_capacity(&own->region);
     uint64_t offset = address - GUEST_RAM;
     return offset < capacity && size <= capacity - offset &&
-           stage2_look_up_range(&own->tables, address, size, physical);
+           host_colours_look_up(partition, &own->tables, address, size, physical);
+}
+
+bool port_is_host_memory(uint64_t address, uint64_t size) {
+    return address < BAO_VAS_TOP && BAO_VAS_BASE < address + size;
+}
+
+unsigned port_host_cores(void) {
+    return BOARD_CORES;
 }
 
 /* Unmaps a partition's RAM. Bao never frees a table, nor puts a block where one was. So the tables

@@ -7,8 +7,6 @@
 #include "board.h"
 #include "common/counters.h"
 #include "common/features/memguard.h"
-#include "common/port.h"
-#include "common/stuck.h"
 #include "hooks.h"
 #include "parts.h"
 
@@ -17,18 +15,6 @@
 static void serve_interrupt(irqid_t id) {
     (void)id;
     memguard_interrupt((unsigned)cpu()->id);
-}
-
-static void serve_kick(uint32_t event, uint64_t data) {
-    (void)event;
-    (void)data;
-    memguard_interrupt((unsigned)cpu()->id);
-    stuck_serve((unsigned)cpu()->id, &cpu()->vcpu->regs.elr_el2, &cpu()->vcpu->regs.spsr_el2);
-}
-CPU_MSG_HANDLER(serve_kick, jostle_kick_message)
-
-void port_kick(unsigned core) {
-    cpu_send_msg(core, &(struct cpu_msg){.handler = (uint32_t)jostle_kick_message});
 }
 
 void jostle_start_memguard(void) {

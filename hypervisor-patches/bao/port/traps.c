@@ -8,6 +8,7 @@
 #include "common/abi.h"
 #include "common/counters.h"
 #include "common/port.h"
+#include "common/vsock/vsock.h"
 #include "hooks.h"
 #include "native/console.h"
 #include "parts.h"
@@ -21,6 +22,15 @@ static bool emulate_pmu(struct vcpu *vcpu, uint64_t syndrome) {
         return false;
     }
     vcpu_writereg(vcpu, number, value);
+    vcpu_writepc(vcpu, vcpu_readpc(vcpu) + 4);
+    return true;
+}
+
+static bool emulate_vsock(struct vcpu *vcpu, uint64_t syndrome) {
+    uint64_t address = sysreg_hpfar_el2_read() << 8 | (sysreg_far_el2_read() & (PAGE_SIZE - 1));
+    if (!vsock_emulate((unsigned)cpu()->id, syndrome, address, vcpu->regs.x)) {
+        return false;
+    }
     vcpu_writepc(vcpu, vcpu_readpc(vcpu) + 4);
     return true;
 }
@@ -52,7 +62,8 @@ bool jostle_serve_guest(void) {
     }
     if (kind == ESR_EC_HVC64) {
         serve_hypercall(vcpu);
-    } else if (kind != ESR_EC_SYSRG || !emulate_pmu(vcpu, syndrome)) {
+    } else if (!(kind == ESR_EC_SYSRG && emulate_pmu(vcpu, syndrome)) &&
+               !(kind == ESR_EC_DALEL && emulate_vsock(vcpu, syndrome))) {
         report_fault(vcpu, syndrome);
     }
     return true;

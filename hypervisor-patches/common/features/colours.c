@@ -3,11 +3,12 @@
 
 #include "cache.h"
 #include "common/feature.h"
+#include "common/features/host_colours.h"
 #include "common/port.h"
+#include "common/rights.h"
 #include "cpu.h"
 #include "lib/memory.h"
 
-#define WAY       (BOARD_COLOURS * STAGE2_PAGE)
 #define SELECT_L2 2
 
 /* Returns whether the core's real L2 keeps the board file's colours apart. */
@@ -16,7 +17,7 @@ static bool colours_match_cache(void) {
     cpu_synchronize();
     uint64_t geometry = read_sysreg(ccsidr_el1);
     uint64_t way = ((geometry >> 13 & 0x7FFF) + 1) << ((geometry & 0x7) + 4);
-    return way % WAY == 0;
+    return way % COLOURS_SPAN == 0;
 }
 
 static unsigned count_colours(uint64_t colours) {
@@ -38,7 +39,7 @@ uint64_t colours_locate(const struct coloured_region *region, uint64_t offset) {
     for (unsigned skipped = 0; skipped < page % count; skipped++) {
         colours &= colours - 1;
     }
-    return region->base + page / count * WAY + __builtin_ctzll(colours) * STAGE2_PAGE +
+    return region->base + page / count * COLOURS_SPAN + __builtin_ctzll(colours) * STAGE2_PAGE +
            offset % STAGE2_PAGE;
 }
 
@@ -83,13 +84,20 @@ void colours_move(const struct coloured_region *from, uint64_t colours, uint64_t
 /* Takes a mask of colours, or zero for all, and the bytes of RAM that the partition has in use. */
 static int64_t colour(unsigned partition, const uint64_t arguments[3]) {
     uint64_t colours = arguments[0];
-    if (colours & ~ALL_COLOURS) {
-        return -JOSTLE_BAD_ARGUMENT;
+    if (colours != rights_colours(partition)) {
+        return -JOSTLE_NOT_ALLOWED;
+    }
+    if (host_has_moved()) {
+        return -JOSTLE_HOST_HAS_MOVED;
     }
     if (colours != 0 && !colours_match_cache()) {
         return -JOSTLE_OTHER_CACHE;
     }
-    return port_colour(partition, colours != 0 ? colours : ALL_COLOURS, arguments[1]);
+    int64_t size = port_colour(partition, colours != 0 ? colours : ALL_COLOURS, arguments[1]);
+    if (size >= 0) {
+        rights_note_coloured(partition);
+    }
+    return size;
 }
 
 const struct feature colours_feature = {

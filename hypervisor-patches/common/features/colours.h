@@ -5,7 +5,8 @@
 #include "board.h"
 #include "common/stage2.h"
 
-#define ALL_COLOURS (UINT64_MAX >> (64 - BOARD_COLOURS))
+#define ALL_COLOURS  (UINT64_MAX >> (64 - BOARD_COLOURS))
+#define COLOURS_SPAN (BOARD_COLOURS * STAGE2_PAGE) /* a page of each colour */
 
 /* The pages of some colours, within a region that starts on colour 0. */
 struct coloured_region {

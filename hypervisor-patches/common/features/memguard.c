@@ -2,6 +2,7 @@
 #include "common/features/memguard.h"
 
 #include "board.h"
+#include "common/budget_pool.h"
 #include "common/counters.h"
 #include "common/feature.h"
 #include "common/port.h"
@@ -13,11 +14,14 @@
 #define LAST_EVENT     0x3FF
 /* The approximate cycles that entering and leaving a stall take, while the counter is off. */
 #define CYCLES_OF_A_STALL 300
+/* A core borrows this part of its budget at a time. Smaller portions would cost more interrupts. */
+#define PORTIONS 4
 
 struct setting {
     uint32_t event;
     uint32_t budget;
     uint64_t period; /* in timer ticks */
+    enum jostle_sharing sharing;
 };
 
 static struct regulator {
@@ -27,7 +31,9 @@ static struct regulator {
 
     struct setting setting;
     unsigned counter;
-    uint32_t preset;        /* the counter's value at the start of the period */
+    uint32_t preset;        /* the counter's value when it was last set */
+    uint32_t spent_earlier; /* the events of this period before that */
+    uint32_t borrowed;      /* in this period */
     int64_t credit;         /* the events that the core may cause in this period */
     uint64_t refill;        /* the time at which the period ends */
     uint64_t stalled_since; /* zero if the core is not stalled */
@@ -35,17 +41,19 @@ static struct regulator {
     struct jostle_regulation statistics;
 } regulators[BOARD_CORES];
 
-int64_t memguard_set(uint64_t core, uint64_t event, uint64_t budget, uint64_t period_ns) {
+int64_t memguard_set(uint64_t core, uint64_t event, uint64_t budget, uint64_t period_ns,
+                     uint64_t sharing) {
     bool can_enforce = budget >= BOARD_MEMGUARD_LEAST_BUDGET && budget <= INT32_MAX &&
                        period_ns >= BOARD_MEMGUARD_SHORTEST_PERIOD_NS &&
-                       period_ns <= NS_IN_A_SECOND && event <= LAST_EVENT;
+                       period_ns <= NS_IN_A_SECOND && event <= LAST_EVENT &&
+                       sharing <= JOSTLE_GROUP_BUDGET;
     if (core >= BOARD_CORES || (budget != 0 && !can_enforce)) {
         return -JOSTLE_BAD_ARGUMENT;
     }
     struct regulator *regulator = &regulators[core];
     uint64_t period = (period_ns * timer_hertz() + NS_IN_A_SECOND / 2) / NS_IN_A_SECOND;
     lock(&regulator->request_lock);
-    regulator->request = (struct setting){event, budget, period};
+    regulator->request = (struct setting){event, budget, period, sharing};
     regulator->has_request = true;
     unlock(&regulator->request_lock);
     port_kick(core);
@@ -57,22 +65,71 @@ void memguard_init(unsigned core) {
     write_sysreg(cnthp_ctl_el2, 0);
 }
 
-static void begin_period(struct regulator *regulator, int64_t credit, uint64_t now) {
-    uint64_t period = regulator->setting.period;
-    regulator->credit = credit;
-    regulator->preset = credit > 0 ? (uint32_t)-credit : 0;
-    regulator->stalled_since = credit > 0 ? 0 : now;
-    /* Periods are aligned to the system counter, so that cores are refilled together. */
-    regulator->refill = now - now % period + period;
+/* Makes the counter overflow after this many more events, or never if there are none. */
+static void set_counter(struct regulator *regulator, int64_t events) {
+    regulator->preset = events > 0 ? (uint32_t)-events : 0;
     /* Clear the flag before the preset: the counter runs on, and may overflow at once. */
     pmu_select(regulator->counter);
     write_sysreg(pmovsclr_el0, 1U << regulator->counter);
     write_sysreg(pmxevcntr_el0, regulator->preset);
+}
+
+/* Periods are aligned to the system counter, so that cores are refilled together. */
+static uint64_t end_of_period(const struct regulator *regulator, uint64_t now) {
+    return now - now % regulator->setting.period + regulator->setting.period;
+}
+
+static void begin_period(struct regulator *regulator, int64_t credit, uint64_t now) {
+    regulator->credit = credit;
+    regulator->spent_earlier = regulator->borrowed = 0;
+    regulator->stalled_since = credit > 0 ? 0 : now;
+    regulator->refill = end_of_period(regulator, now);
+    set_counter(regulator, credit);
     write_sysreg(cnthp_cval_el2, regulator->refill);
 }
 
 static uint32_t spent_by(const struct regulator *regulator) {
-    return pmu_read(regulator->counter) - regulator->preset;
+    return regulator->spent_earlier + pmu_read(regulator->counter) - regulator->preset;
+}
+
+static int64_t larger(int64_t first, int64_t second) {
+    return first > second ? first : second;
+}
+
+static int64_t portion_of(const struct setting *setting) {
+    return larger(setting->budget / PORTIONS, BOARD_MEMGUARD_LEAST_BUDGET);
+}
+
+/* Gives the pool what the core will hardly need of its credit, going by the period that has ended.
+ * Returns the rest. A core that was stalled might have used any amount. */
+static int64_t share(const struct regulator *regulator, int64_t credit, uint32_t spent,
+                     uint64_t now) {
+    int64_t kept = regulator->stalled_since != 0
+                       ? credit
+                       : larger((int64_t)spent + spent / PORTIONS, BOARD_MEMGUARD_LEAST_BUDGET);
+    if (regulator->setting.sharing == JOSTLE_GROUP_BUDGET &&
+        kept > portion_of(&regulator->setting)) {
+        kept = portion_of(&regulator->setting);
+    }
+    if (regulator->setting.sharing == JOSTLE_FIXED_BUDGET || kept >= credit) {
+        return credit;
+    }
+    budget_pool_give(end_of_period(regulator, now), credit - kept);
+    return kept;
+}
+
+/* Returns whether the pool lets the core run on. What it has overrun is paid first. */
+static bool borrow(struct regulator *regulator) {
+    if (regulator->setting.sharing == JOSTLE_FIXED_BUDGET) {
+        return false;
+    }
+    int64_t wanted = spent_by(regulator) - regulator->credit + portion_of(&regulator->setting);
+    int64_t taken = budget_pool_take(regulator->refill, wanted);
+    regulator->credit += taken;
+    regulator->borrowed += taken;
+    regulator->spent_earlier = spent_by(regulator);
+    set_counter(regulator, regulator->credit - regulator->spent_earlier);
+    return regulator->credit > regulator->spent_earlier;
 }
 
 static void record_period(struct regulator *regulator, uint32_t spent, uint64_t missed,
@@ -80,6 +137,9 @@ static void record_period(struct regulator *regulator, uint32_t spent, uint64_t 
     struct jostle_regulation *statistics = &regulator->statistics;
     statistics->periods += 1 + missed;
     statistics->events += spent;
+    /* A core may have taken back what it gave, or more than it came to use. */
+    int64_t beyond_own = larger((int64_t)spent - regulator->setting.budget, 0);
+    statistics->borrowed += beyond_own < regulator->borrowed ? beyond_own : regulator->borrowed;
     statistics->worst_period = spent > statistics->worst_period ? spent : statistics->worst_period;
     if (regulator->stalled_since != 0) {
         statistics->stalled_periods += 1 + missed;
@@ -98,7 +158,7 @@ static void end_period(struct regulator *regulator, uint64_t now) {
     }
     regulator->is_partial = false;
     int64_t left = regulator->credit - spent + (int64_t)missed * budget;
-    begin_period(regulator, (left < 0 ? left : 0) + budget, now);
+    begin_period(regulator, share(regulator, (left < 0 ? left : 0) + budget, spent, now), now);
 }
 
 static void apply_request(struct regulator *regulator, uint64_t now) {
@@ -139,7 +199,8 @@ void memguard_interrupt(unsigned core) {
         write_sysreg(pmovsclr_el0, 1U << regulator->counter);
         cpu_synchronize();
         /* The flag may be the last period's, raised just as this one began. */
-        if (regulator->stalled_since == 0 && spent_by(regulator) >= regulator->credit) {
+        if (regulator->stalled_since == 0 && spent_by(regulator) >= regulator->credit &&
+            !borrow(regulator)) {
             regulator->stalled_since = now;
         }
     }
@@ -163,7 +224,14 @@ struct jostle_regulation memguard_take_statistics(unsigned core) {
 
 static int64_t regulate(unsigned partition, const uint64_t arguments[3]) {
     (void)partition;
-    return memguard_set(arguments[0] & 0xFF, arguments[0] >> 8, arguments[1], arguments[2]);
+    return memguard_set(arguments[0] & 0xFF, (uint32_t)arguments[0] >> 8, arguments[1],
+                        arguments[2], arguments[0] >> 32);
 }
 
-const struct feature memguard_feature = {.call = JOSTLE_REGULATE, .handle = regulate};
+static int64_t reset(void) {
+    budget_pool_clear();
+    return 0;
+}
+
+const struct feature memguard_feature = {
+    .call = JOSTLE_REGULATE, .handle = regulate, .reset = reset};

@@ -5,6 +5,7 @@
 #include "common/abi.h"
 #include "common/dma.h"
 #include "common/port.h"
+#include "common/rights.h"
 #include "common/vsock/device.h"
 #include "cpu.h"
 #include "lib/lock.h"
@@ -87,6 +88,9 @@ static void init_lanes(struct device *device) {
 
 static int64_t open_device(unsigned broker, unsigned vm, uint64_t exchange, bool by_dma) {
     const struct vsock_vm *memory = &table.vms[vm];
+    if (!rights_has_vm(broker, memory->partition)) {
+        return -JOSTLE_NOT_ALLOWED;
+    }
     uint64_t outbox = exchange + offsetof(struct vsock_exchange, outboxes) + vm * VSOCK_PAGE;
     uint64_t inbox = exchange + offsetof(struct vsock_exchange, inboxes) + vm * VSOCK_PAGE;
     if (exchange % VSOCK_PAGE != 0 || !port_guest_to_physical(broker, outbox, 1, &outbox) ||

@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 
 #include "call.h"
+#include "common/rights.h"
 #include "lib/format.h"
 
 struct cell *partition_cells[BOARD_CORES];
@@ -32,6 +33,7 @@ bool partitions_have_started(void) {
 static void start_partitions(void) {
     memset((void *)BOARD_SHARED, 0, GUEST_SHARED_SIZE);
     memset((void *)BOARD_PLAN, 0, BOARD_CACHE_LINE); /* drops a plan left by an earlier boot */
+    rights_unseal();
     console_take();
     partitions_started = true;
     for (unsigned partition = 0; partition < BOARD_CORES; partition++) {
@@ -41,6 +43,7 @@ static void start_partitions(void) {
 
 static void stop_partitions(void) {
     static const uint64_t off[3];
+    rights_unseal();
     jostle_hypercall(JOSTLE_CONTROL_PARTITION, JOSTLE_FIRST_CALL + JOSTLE_WATCHDOG, off);
     jostle_hypercall(JOSTLE_CONTROL_PARTITION, JOSTLE_FIRST_CALL + JOSTLE_CONFIGURE, off);
     console_give_back();

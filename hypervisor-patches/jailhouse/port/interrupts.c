@@ -2,6 +2,7 @@
 #include "port/host.h"
 
 #include "common/counters.h"
+#include "common/features/host_colours.h"
 #include "common/features/memguard.h"
 #include "common/stuck.h"
 #include "common/vsock/vsock.h"
@@ -70,7 +71,7 @@ void regulation_start(unsigned core) {
 void regulation_stop(unsigned core) {
     if (cores[core].running) {
         cores[core].running = false;
-        memguard_set(core, 0, 0, 0);
+        memguard_set(core, 0, 0, 0, JOSTLE_FIXED_BUDGET);
         memguard_interrupt(core);
         gic_disable(BOARD_PMU_INTERRUPT(core));
         write_sysreg(mdcr_el2, cores[core].earlier_traps);
@@ -79,6 +80,9 @@ void regulation_stop(unsigned core) {
 
 int jostle_serve_interrupt(unsigned id) {
     unsigned core = this_cpu_id();
+    if (id == KICK) {
+        host_colours_serve(core); /* the root cell's core moves too, as it shares the host's data */
+    }
     bool regulates = core < BOARD_CORES && cores[core].running;
     if (regulates &&
         (id == KICK || id == GIC_HYPERVISOR_TIMER || id == BOARD_PMU_INTERRUPT(core))) {

@@ -20,17 +20,18 @@ int memory_map_for_host(void) {
     const struct {
         uint64_t start, size, kind;
     } ranges[] = {
-        {paging_hvirt2phys(&hypervisor_header) + LAYOUT_TABLES_OFFSET, LAYOUT_TABLES_SIZE, 0},
-        {BOARD_PLAN, GUEST_PLAN_SIZE, 0},
-        {BOARD_SHARED, GUEST_SHARED_SIZE, 0},
-        {BOARD_PARTITIONS, BOARD_CORES * BOARD_PARTITION_SIZE, 0},
-        {LAYOUT_DEVICES, LAYOUT_DEVICES_SIZE, PAGE_FLAG_DEVICE},
+        /* Jailhouse runs from a page of this range when it shuts down. */
+        {paging_hvirt2phys(&hypervisor_header), LAYOUT_TABLES_OFFSET + LAYOUT_TABLES_SIZE, 0},
+        {BOARD_HOST_POOL, BOARD_HOST_POOL_SIZE, EXECUTE_NEVER},
+        {BOARD_PLAN, GUEST_PLAN_SIZE, EXECUTE_NEVER},
+        {BOARD_SHARED, GUEST_SHARED_SIZE, EXECUTE_NEVER},
+        {BOARD_PARTITIONS, BOARD_CORES * BOARD_PARTITION_SIZE, EXECUTE_NEVER},
+        {LAYOUT_DEVICES, LAYOUT_DEVICES_SIZE, EXECUTE_NEVER | PAGE_FLAG_DEVICE},
     };
     int error = 0;
     for (size_t index = 0; index < sizeof ranges / sizeof *ranges && error == 0; index++) {
         error = paging_create(&hv_paging_structs, ranges[index].start, ranges[index].size,
-                              ranges[index].start,
-                              PAGE_DEFAULT_FLAGS | EXECUTE_NEVER | ranges[index].kind,
+                              ranges[index].start, PAGE_DEFAULT_FLAGS | ranges[index].kind,
                               PAGING_NON_COHERENT | PAGING_HUGE);
     }
     return error;
@@ -38,6 +39,21 @@ int memory_map_for_host(void) {
 
 void *port_physical_address(void *own) {
     return (void *)paging_hvirt2phys(own);
+}
+
+/* Of Jailhouse's page pool, only the pages in use count. */
+bool port_is_host_memory(uint64_t address, uint64_t size) {
+    uint64_t pool = (uintptr_t)mem_pool.base_address;
+    uint64_t page = (address - pool) / PAGE_SIZE;
+    if (size == PAGE_SIZE && page < mem_pool.pages) {
+        return mem_pool.used_bitmap[page / BITS_PER_LONG] >> page % BITS_PER_LONG & 1;
+    }
+    return (address < pool + mem_pool.pages * PAGE_SIZE && JAILHOUSE_BASE < address + size) ||
+           (address < LOCAL_CPU_BASE + sizeof(struct per_cpu) && LOCAL_CPU_BASE < address + size);
+}
+
+unsigned port_host_cores(void) {
+    return BOARD_CORES + 1;
 }
 
 static struct paging_structures *tables_of(unsigned partition) {

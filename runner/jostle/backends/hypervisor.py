@@ -9,7 +9,6 @@ from jostle.backends import Backend
 from jostle.build.firmware import Firmware
 from jostle.model.board import BaseBoard
 from jostle.model.point import Point
-from jostle_analysis.errors import InputError
 
 
 class Hypervisor(ABC):
@@ -18,8 +17,6 @@ class Hypervisor(ABC):
     name: ClassVar[str]
     """Its name, as `--hypervisor` takes it. Its patch is in the folder of this name."""
     title: ClassVar[str]
-    has_vsock: ClassVar[bool]
-    """Whether it hosts the vsock device, which flows need."""
     last_core_owner: ClassVar[str | None] = None
     """What takes the board's last core from the experiment, if anything does."""
     guest_launcher: ClassVar[str | None] = None
@@ -40,13 +37,9 @@ class Hypervisor(ABC):
         """What `jostle patch` generates in a checkout, by path."""
 
     @classmethod
+    @abstractmethod
     def check_point(cls, point: Point) -> None:
         """Refuses a point that it cannot host."""
-        if point.broker and not cls.has_vsock:
-            raise InputError(
-                f"{cls.title} hosts no vsock device, which flows need; "
-                "name another --hypervisor, or leave the option out"
-            )
 
     @abstractmethod
     def check(self, board: BaseBoard) -> None:

@@ -132,7 +132,9 @@ class RawConfig(ConfigFile):
             parameters = workload.configure(given, board, self.path.name, key)
             workload_tables[key] = _table_of(use, workload, parameters)
             workload_tables[key] |= timing.model_dump(mode="json", exclude_none=True)
-            own = geometry | {"on_r5": use.guest == FREERTOS_R5}
+            on_r5 = use.guest == FREERTOS_R5
+            under_el2 = "el2-host" in board.capabilities and not on_r5
+            own = geometry | {"on_r5": on_r5, "under_el2": under_el2}
             values = parameters.model_dump(by_alias=True)
             return Instance(name, key, workload, values, own, use.guest, timing)
 

@@ -54,6 +54,10 @@ class BaseBoard(Model):
     def channels_of(self, master: str) -> int:
         return 1
 
+    def channels_of_rank(self, master: str, rank: int) -> list[int]:
+        """The channels that one core of a workload gets, if the kind of master decides that."""
+        return []
+
     def can_snoop(self, master: str) -> bool:
         return False
 

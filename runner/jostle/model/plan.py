@@ -12,6 +12,7 @@ from jostle.model.plan_layout import PointPlan, constant, offset_of, pack
 from jostle.model.point import Point, seed_from
 from jostle.model.program import ProgramWorkload
 from jostle.model.repeats import Repeat
+from jostle.model.rights import add_rights
 from jostle_analysis.errors import InputError
 
 # The firmware allows a timeout each to set-up and to measuring, and each as long again before it
@@ -48,8 +49,10 @@ def pack_repeats(
 
 
 def plan_of(scenario: Scenario) -> PointPlan:
-    """What the board's features put into the plan."""
+    """What the board's features and the jobs' rights put into the plan."""
     plan = PointPlan()
+    if "el2-host" in scenario.board.capabilities:
+        add_rights(scenario, plan)
     for feature in features_of(scenario.board):
         feature.add_to_plan(scenario, plan)
     return plan

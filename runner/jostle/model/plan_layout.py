@@ -29,6 +29,7 @@ _CALL = re.compile(r"^#define (JOSTLE_\w+) +(0x[0-9A-Fa-f]+|\d+)\b", re.MULTILIN
 
 
 BEFORE_SET_UP, BEFORE_RUN, AFTER_RUN = "PLAN_BEFORE_SET_UP", "PLAN_BEFORE_RUN", "PLAN_AFTER_RUN"
+BEFORE_REPORT = "PLAN_BEFORE_REPORT"
 
 
 class HostCall(NamedTuple):
@@ -52,6 +53,10 @@ class PointPlan:
     def call(self, stage: str, name: str, *arguments: int) -> None:
         """Has the control partition make this hypercall. If it fails, the point is void."""
         self.calls.append(HostCall(stage, name, arguments))
+
+    def grant(self, partition: int, right: str, value: int) -> None:
+        """Gives a partition one of `enum jostle_right`."""
+        self.call(BEFORE_SET_UP, "JOSTLE_GRANT", partition, constant(right), value)
 
 
 def feature_sources() -> list[Path]:

@@ -145,6 +145,9 @@ class Needs(Model):
     family: str | None = None
     """The platform that it is written for, if it runs on no other."""
     master: MasterNeed | None = None
+    free_channels_of: list[str] = Field(default_factory=list)
+    """Masters, or parameters that name one. It may also claim those of their channels that no
+    workload declares under `master`. The host refuses it any other channel."""
     memory: str = "0"
     most_cores: str | None = None
     at_least: dict[Identifier, str] = Field(default_factory=dict)

@@ -9,6 +9,7 @@ where = { type = "choice", of = ["fine", "unmapped", "no-ram", "past-the-end"], 
 
 [needs]
 family = "zynqmp"
+free_channels_of = ["fpd-dma", "hp3"]
 */
 
 #include "drivers/traffic_master.h"

@@ -4,6 +4,7 @@ summary = "Has a channel reverse the words of a buffer, by a linked list that en
 
 [needs]
 family = "zynqmp"
+free_channels_of = ["fpd-dma"]
 */
 
 #include "runtime/dma_ring.h"

@@ -24,12 +24,15 @@ static void setup(struct job *job) {
 }
 
 static enum step step(struct job *job) {
-    hypercall(JOSTLE_INSPECT, INSPECT_START_APM, 0, 0);
+    bool may_inspect = this_partition() == JOSTLE_CONTROL_PARTITION;
+    if (may_inspect) {
+        hypercall(JOSTLE_INSPECT, INSPECT_START_APM, 0, 0);
+    }
     uint64_t start = timer_now();
     while (timer_now() - start < ticks_in(job->parameters->duration)) {
     }
     ticks = timer_now() - start;
-    for (unsigned slot = 0; slot < APM_SLOTS; slot++) {
+    for (unsigned slot = 0; may_inspect && slot < APM_SLOTS; slot++) {
         bytes[slot] = hypercall(JOSTLE_INSPECT, INSPECT_APM_READ_BYTES, slot, 0);
     }
     return STEP_DONE;

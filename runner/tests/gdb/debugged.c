@@ -7,6 +7,7 @@ mistake = { type = "choice", of = ["none", "wild-store", "unknown-register", "en
 
 [needs]
 family = "zynqmp"
+free_channels_of = ["fpd-dma"]
 */
 
 #include "cpu.h"

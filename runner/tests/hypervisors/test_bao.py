@@ -67,7 +67,7 @@ def test_the_shared_files_need_nothing_that_the_patch_lacks(tmp_path):
         (tmp_path / name).write_bytes(content)
     ours = tmp_path / "src/core/jostle"
     unused = re.search("jostle_unused := (.*)", (patch.folder / "objects.mk").read_text())[1]
-    sources = {*ours.glob("*/*.[cS]"), *ours.glob("bsp/*/*.c"), *ours.glob("common/features/*.c")}
+    sources = {*ours.glob("*/*.[cS]"), *ours.glob("bsp/*/*.c"), *ours.glob("common/*/*.c")}
     sources -= {*ours.glob("port/*"), *map(ours.joinpath, unused.split())}
     flags = "-O2", "-r", "-ffreestanding", "-fno-pie", "-mno-outline-atomics", "-DLEVEL=2"
     folders = ours, ours / "arch", ours / "bsp", ours / "bsp/arch", tmp_path / "configs/jostle/inc"
@@ -77,7 +77,7 @@ def test_the_shared_files_need_nothing_that_the_patch_lacks(tmp_path):
 
     needed = subprocess.check_output(["aarch64-linux-gnu-nm", "-uj", linked], text=True).split()
     port = "".join(path.read_text() for path in (ROOT / "hypervisor-patches/bao/port").glob("*.c"))
-    given = re.findall(r"^\w+ ((?:port|vsock)_\w+)\(", port, re.MULTILINE)
+    given = re.findall(r"^\w+ (port_\w+|gic_raise)\(", port, re.MULTILINE)
     assert set(needed) - {"memcpy", "memset"} == set(given)
 
 

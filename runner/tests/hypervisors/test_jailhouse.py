@@ -73,7 +73,9 @@ def test_the_carried_sources_need_only_what_the_port_defines(tmp_path):
     ours = [word for word in words.split() if "/port/" not in word]
     warnings = "-Werror -Wall -Wextra -Wshadow -Wundef -Wmissing-prototypes -Wredundant-decls"
     flags = f"-r -nostdlib -nostdinc -ffreestanding -march=armv8-a+nofp -DLEVEL=2 {warnings}"
-    output_of(compiler, *flags.split(), *ours, "jostle/arch/try_read.S", "-oall.o", cwd=folder)
+    assembly = re.findall(r"jostle/arch/\w+(?=\.o\s)", (folder / "jostle/objects.mk").read_text())
+    ours += {f"{name}.S" for name in assembly}
+    output_of(compiler, *flags.split(), *ours, "-oall.o", cwd=folder)
 
     needed = output_of("aarch64-linux-gnu-nm", "-uj", "all.o", cwd=folder).split()
     port = "".join(path.read_text() for path in (folder / "jostle/port").glob("*.c"))

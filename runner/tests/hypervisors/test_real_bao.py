@@ -20,14 +20,18 @@ ONCE = {"repeats": 1}
 VIRT, ZCU104 = "qemu-virt", "zcu104"
 
 
+def options_for(board):
+    listed = filter(None, os.environ.get("JOSTLE_BAO_IMAGE", "").split(os.pathsep))
+    images = {Bao.open(path).board: path for path in (Path(n).resolve() for n in listed)}
+    if board not in images:
+        pytest.skip(f"JOSTLE_BAO_IMAGE has no {board} bao.bin; see docs/guides/hypervisors.md")
+    return "--hypervisor=bao", "--hypervisor-image", images[board]
+
+
 @pytest.fixture
 def under_bao(jostle, tmp_path):
     def run(board, on, experiment, settings, status=0):
-        listed = filter(None, os.environ.get("JOSTLE_BAO_IMAGE", "").split(os.pathsep))
-        images = {Bao.open(path).board: path for path in (Path(n).resolve() for n in listed)}
-        if board not in images:
-            pytest.skip(f"JOSTLE_BAO_IMAGE has no {board} bao.bin; see docs/guides/hypervisors.md")
-        host = "--hypervisor=bao", "--hypervisor-image", images[board]
+        host = *options_for(board), f"--board={ZCU104}"
         said = jostle(
             "run", experiment, "--on", on, *host, "--out=out", set=settings, status=status
         )
@@ -140,3 +144,36 @@ def test_the_smmu_mitigations_work_as_in_native_mode(under_bao, jostle, tmp_path
     jostle("run", "smmu-mitigations", "--out=native", set=settings)
     native = [point.metrics["latency"].mean for point in points_in(tmp_path / "native")]
     assert [point.metrics["latency"].mean for point in hosted] == pytest.approx(native, rel=0.05)
+
+
+@pytest.mark.parametrize("on", ["qemu", "virtual"])
+def test_a_guest_gets_only_what_the_plan_gives_it(check_confinement, on):
+    check_confinement(*options_for(ZCU104), f"--on={on}")
+
+
+def test_one_boot_moves_bao_between_any_colours(check_host_moves):
+    check_host_moves(*options_for(ZCU104), "--on=qemu")
+
+
+def test_a_coloured_bao_shields_an_interrupt(check_interrupt_order):
+    check_interrupt_order(*options_for(ZCU104))
+
+
+def test_a_core_reclaims_what_another_leaves(under_bao):
+    settings = {"scenarios.all-hungry": '["hungry"]', "victim.samples": 100}
+    points = under_bao(ZCU104, "virtual", "memguard-sharing", settings)
+    rates = {
+        point.axes["case"]: point.metrics["hungry.rate"].mean
+        for point in points
+        if point.scenario == "uneven"
+    }
+    assert min(rates["reclaim-900"], rates["group-900"]) > 1.5 * rates["fixed-900"]
+
+
+@pytest.mark.parametrize("host_colours", ["all", "11-11"])
+def test_the_brokers_flows_keep_their_deadlines(under_bao, host_colours):
+    """The run fails at a packet that is late, or a byte that is wrong."""
+    colours = {"colours.host": host_colours, "colours.cores.2": "7-10"}
+    for point in under_bao(ZCU104, "virtual", "broker-flows", ONCE | colours | {"vm.packets": 12}):
+        assert point.metrics["flow.camera.latency"].statistics.count >= 12
+        assert point.metrics["late_packets"].mean == 0

@@ -32,11 +32,19 @@ def image_for(machine):
     pytest.skip(f"JOSTLE_JAILHOUSE_IMAGE has no image for {machine}; see docs/guides/jailhouse.md")
 
 
+def options_for(machine):
+    return (
+        "--hypervisor=jailhouse",
+        "--hypervisor-image",
+        image_for(machine).image,
+        "--patience=120s",
+    )
+
+
 @pytest.fixture
 def run(jostle, tmp_path):
     def run(machine, experiment, settings, where=("--on=qemu",), out="out", status=0):
-        host = "--hypervisor=jailhouse", "--hypervisor-image", image_for(machine).image
-        options = *where, *host, "--patience=120s", "--out", out
+        options = *where, *options_for(machine), "--out", out
         said = jostle("run", experiment, *options, set=settings, status=status)
         if status:
             return said
@@ -152,3 +160,11 @@ def test_one_flash_serves_other_guests_and_outlasts_a_reset(run, rig_around, tmp
         points = run("zynqmp", "chase.toml", {"victim.samples": "8,9"}, where, out="second")
     assert [point.metrics["latency"].statistics.count for point in points] == [8, 9]
     assert rig.count(b" is ready") == 2
+
+
+def test_a_guest_gets_only_what_the_plan_gives_it(check_confinement):
+    check_confinement(*options_for("zynqmp"), "--on=qemu")
+
+
+def test_one_boot_moves_jailhouse_between_any_colours(check_host_moves):
+    check_host_moves(*options_for("zynqmp"), "--on=qemu")

@@ -74,6 +74,19 @@ def test_if_nothing_suffices_it_says_so_and_writes_the_nearest(jostle, findings,
     assert (tmp_path / "out/tuned.toml").exists()
 
 
+def test_it_colours_the_host_for_an_interrupt(jostle, findings, tmp_path):
+    """The budget is the user's, so that colours are the only mitigation left."""
+    (tmp_path / "irq.toml").write_text(
+        'repeats = 1\nmemguard.budget = 0\nstressors.s = { kind = "bandwidth", size = "1MiB" }\n'
+        '[victim]\nkind = "interrupt-latency"\ninterval = "200us"\ncold_code = true\n'
+        "warmup = 2\nsamples = 30"
+    )
+    jostle("tune", "irq.toml", "--limit=1.3x", "--trials=3", "--no-hunt", "--out=out")
+    assert findings()["holds"]
+    assert findings()["settings"]["colours.host"] == "15"
+    assert "JOSTLE_COLOUR_HOST" in (tmp_path / "out/hypervisor/settings.h").read_text()
+
+
 @pytest.mark.parametrize(
     ("text", "limit"),
     [
@@ -120,7 +133,11 @@ def test_io_colours_keep_the_victims_translations_in_a_small_macro_tlb(jostle, t
         """
     )
     jostle("run", "e.toml", "--out=out")
-    solo, walking, coloured_solo, hitting = means(tmp_path / "out")
+    # The pause is near DRAM's refresh interval, so a mean depends on where the samples start.
+    (result,) = load_result(tmp_path / "out").experiments.values()
+    solo, walking, coloured_solo, hitting = (
+        min(point.metrics["latency"].samples) for point in result.points
+    )
     assert coloured_solo == pytest.approx(solo, rel=0.1)
     assert solo + 50 < hitting < walking - 50
     said = jostle("run", "e.toml", "--set=smmu.victim_sets=8", "--out=few", status=1)

@@ -10,6 +10,9 @@ of = [
 ]
 default = "none"
 help = "none waits for the DMA's interrupt, and reports the bytes that arrived"
+
+[needs]
+free_channels_of = ["fpd-dma", "lpd-dma"]
 */
 
 #include "cache.h"

@@ -9,7 +9,7 @@ RAW_VALUES = {
     *("progress", "progress_bytes", "ticks", "cpu_ticks", "observed_ticks", "pause_ticks"),
     *("warm_up_progress", "warm_up_ticks", "write_progress"),
     *("memguard_events", "memguard_stalled_periods", "memguard_stalled_ticks"),
-    *("memguard_ticks", "memguard_bus_accesses"),
+    *("memguard_ticks", "memguard_bus_accesses", "memguard_borrowed"),
 }
 
 BUS_BEAT = 16
@@ -78,12 +78,15 @@ def _dram_bytes_in_a_tick(values: dict[str, int], line: int) -> float:
 def _regulation(cores: Sequence[dict[str, int]]) -> Iterator[RawMetric]:
     """MemGuard's metrics, each with a sample for each core."""
 
-    def percent(part: str, *whole: str) -> list[float]:
-        return [100 * v[part] / v[whole[0]] / (v[whole[1]] if whole[1:] else 1) for v in cores]
+    def percent(part: str, whole: str, times: str = "") -> list[float]:
+        return [100 * v.get(part, 0) / v[whole] / (v[times] if times else 1) for v in cores]
 
     if cores:
         used = percent("memguard_events", "memguard_periods", "memguard_budget")
         yield "budget_used", "%", used
+        if any("memguard_borrowed" in values for values in cores):
+            borrowed = percent("memguard_borrowed", "memguard_periods", "memguard_budget")
+            yield "budget_borrowed", "%", borrowed
         yield "worst_period", "%", percent("memguard_worst_period", "memguard_budget")
         yield "stalled_periods", "%", percent("memguard_stalled_periods", "memguard_periods")
         for window in "memguard_ticks", "observed_ticks", "ticks":

@@ -32,7 +32,7 @@ _DIAGNOSTIC = {
     *("latency_cycles", "latency_outside_refresh", "slowdown", "slowdown_low", "slowdown_high"),
     *("clock", "cpu_use", "active", "llc_bandwidth", "dram_bandwidth", "pages_by_colour"),
     *("memguard_budget", "memguard_worst_period", "budget_used", "worst_period"),
-    *("stalled_periods", "stalled_time"),
+    *("stalled_periods", "stalled_time", "budget_borrowed"),
 }
 _MITIGATIONS = ("qos.", "colours.", "smmu.")
 

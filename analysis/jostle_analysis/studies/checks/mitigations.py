@@ -44,6 +44,8 @@ def _memguard(result: ExperimentResult) -> Conclusions | None:
         f"No regulated core spent more than {worst:.0f}% of its budget in one period, or "
         f"{used:.1f}% over a point."
     )
+    if _samples(result, "budget_borrowed"):
+        sentence += " Cores that share their budgets pass 100% with what the others leave."
     findings = {
         "memguard_most_budget_used_pct": round(used, 2),
         "memguard_worst_period_pct": round(worst, 2),

@@ -24,10 +24,11 @@ from jostle.model.feature import (
     refuse_idle_cores,
 )
 from jostle.model.jobs import Job, Scenario
-from jostle.model.plan_layout import PointPlan
+from jostle.model.plan_layout import BEFORE_REPORT, BEFORE_RUN, PointPlan
 from jostle_analysis.errors import InputError
 
 ALL, LOWER, UPPER = "all", "lower-half", "upper-half"
+HOST_COLOURS = "colours.host"
 _MOST_COLOURS = 64
 _RANGE = re.compile(r"(\d{1,2})(?:-(\d{1,2}))?")
 
@@ -85,6 +86,9 @@ class ColourSettings(Model):
     """The victim's colours, in quotes: `"0-3,8"`, `"15"`, `lower-half`, `upper-half` or `all`."""
     stressors: ColourSet = ALL
     """The colours that the stressors share."""
+    host: ColourSet = ALL
+    """The colours of native mode or the hypervisor: its code, data and translation tables. They are
+    taken out of `all` and the halves, and no other key may list them."""
     cores: dict[CoreKey, ColourSet] = Field(default_factory=dict)
     """The colours of the core of this number."""
 
@@ -105,17 +109,23 @@ class Colours(Feature[ColourSettings]):
     def count(self, board: BaseBoard) -> int:
         return colours_in(board.geometry["l2_size"], board.geometry["l2_ways"])
 
+    def of_host(self, scenario: Scenario) -> frozenset[int]:
+        """The host's own colours. There are none unless it is coloured."""
+        text, count = self.settings(scenario.experiment).host, self.count(scenario.board)
+        return frozenset() if text == ALL else _checked(HOST_COLOURS, text, count)
+
     def by_core(self, scenario: Scenario) -> dict[int, frozenset[int]]:
         """The colours of each core that does not have all of them."""
         experiment, count = scenario.experiment, self.count(scenario.board)
         settings, own = self.settings(experiment), self.of_victims(experiment, self.key)
         if settings == ColourSettings() and not own:
             return {}
+        host = self.of_host(scenario)
         others = "colours.stressors", settings.stressors
         victims = "colours.victim", settings.victim
         if own and settings.stressors == ALL:
             given = [(f"victims.{name}.colours", text) for name, text in own.items()]
-            others = others[0], _rest(given + [victims] * (settings.victim != ALL), count)
+            others = others[0], _rest(given + [victims] * (settings.victim != ALL), count, host)
         chosen, protected = {}, []
         for job in filter(partial(_uses_the_l2, experiment), reversed(scenario.jobs)):
             if job.is_victim and job.label in own:
@@ -126,7 +136,14 @@ class Colours(Feature[ColourSettings]):
                 chosen.setdefault(job.core, others)
                 continue
             protected.append(job.core)
-        return colours_by_core(settings, chosen, protected, count)
+        found = colours_by_core(settings, chosen, protected, count)
+        if not host:
+            return found
+        # Even a core that only looks after a DMA master must keep out of the host's colours.
+        cores = {job.core for job in scenario.jobs if not job.instance.is_on_r5}
+        keys = {core: chosen.get(core, ("colours.stressors", ALL)) for core in sorted(cores)}
+        keys |= {core: _own_key(settings, core) or chosen[core] for core in chosen}
+        return {core: _without_host(*key, host, count) for core, key in keys.items()}
 
     def isolates_victim(self, experiment: Experiment) -> bool:
         return self.settings(experiment) != ColourSettings()
@@ -135,6 +152,11 @@ class Colours(Feature[ColourSettings]):
         experiment = scenario.experiment
         settings, own = self.settings(experiment), self.of_victims(experiment, self.key)
         refuse_absent_cores(self.key, settings.cores, scenario.board)
+        if settings.host != ALL and "el2-host" not in scenario.board.capabilities:
+            raise InputError(
+                f"{HOST_COLOURS}: {scenario.board.kind} runs no host of Jostle's to colour; "
+                "remove the key"
+            )
         self.by_core(scenario)
         for job in scenario.jobs:
             if job.is_victim and job.label in own:
@@ -154,7 +176,11 @@ class Colours(Feature[ColourSettings]):
 
     def add_to_plan(self, scenario: Scenario, plan: PointPlan) -> None:
         for core, colours in self.by_core(scenario).items():
-            plan.cores[core]["colours"] = sum(1 << colour for colour in colours)
+            plan.cores[core]["colours"] = _mask(colours)
+            plan.grant(core, "JOSTLE_RIGHT_COLOURS", _mask(colours))
+        if host := self.of_host(scenario):
+            plan.call(BEFORE_RUN, "JOSTLE_COLOUR_HOST", _mask(host))
+            plan.call(BEFORE_REPORT, "JOSTLE_COLOUR_HOST", 0)
 
     def knobs(self, interference: Interference) -> Iterator[Knob]:
         solo, count = interference.solo, self.count(interference.solo.board)
@@ -168,15 +194,29 @@ class Colours(Feature[ColourSettings]):
             shares["stressors"] = range(len(names) * own, count)
             return {f"colours.{name}": in_words(share) for name, share in shares.items()}
 
+        def with_host(trial: Trial) -> Table:
+            """The host takes the last of the stressors' colours."""
+            left = _numbers(keys(trial)["colours.stressors"]) - {count - 1}
+            return {
+                HOST_COLOURS: str(count - 1),
+                "colours.stressors": in_words(left or [count - 1]),
+            }
+
         is_open = not self.is_set(solo.experiment) and not self.of_victims(
             solo.experiment, self.key
         )
         has_rivals = interference.has_cpu_stressors or len(cores) > 1
         if has_rivals and cores and most > 0 and is_open:
             yield Knob(self.key, keys, {"colours.count": count // (len(cores) + 1)})
+            if "el2-host" in solo.board.capabilities:
+                yield Knob(HOST_COLOURS, with_host)
 
 
 COLOURS = Colours()
+
+
+def _mask(colours: Iterable[int]) -> int:
+    return sum(1 << colour for colour in colours)
 
 
 def _uses_the_l2(experiment: Experiment, job: Job) -> bool:
@@ -194,10 +234,26 @@ def _check_own_colours(job: Job, settings: ColourSettings, experiment: Experimen
         raise InputError(f"{key} and colours.cores.{job.core} set the same; remove one")
 
 
-def _rest(given: Iterable[tuple[str, str]], count: int) -> str:
-    """The colours that no victim has, or all of them if the victims leave none."""
+def _rest(given: Iterable[tuple[str, str]], count: int, host: frozenset[int]) -> str:
+    """The colours that neither a victim nor the host has, or all if none is left."""
     taken = {colour for key, text in given for colour in _checked(key, text, count)}
-    return in_words(set(range(count)) - taken) or ALL
+    return in_words(set(range(count)) - taken - host) or ALL
+
+
+def _own_key(settings: ColourSettings, core: int) -> tuple[str, str] | None:
+    text = settings.cores.get(str(core))
+    return None if text is None else (f"colours.cores.{core}", text)
+
+
+def _without_host(key: str, text: str, host: frozenset[int], count: int) -> frozenset[int]:
+    """A set that is given by name gives way to the host. One that lists its colours must not."""
+    colours = _checked(key, text, count)
+    if colours <= host or (colours & host and text not in (ALL, LOWER, UPPER)):
+        raise InputError(
+            f"{HOST_COLOURS} and {key} overlap in {in_words(colours & host)}, so they would "
+            "still evict each other; take those colours out of one of them"
+        )
+    return colours - host
 
 
 def colours_by_core(
@@ -208,11 +264,7 @@ def colours_by_core(
 ) -> dict[int, frozenset[int]]:
     """The colours of each core that lacks some. `given` has the key and the value that apply to
     each core in use, and the `protected` cores may share no colour with those of another key."""
-    chosen = dict(given)
-    for core in chosen:
-        if str(core) in settings.cores:
-            chosen[core] = f"colours.cores.{core}", settings.cores[str(core)]
-
+    chosen = {core: _own_key(settings, core) or key for core, key in given.items()}
     sets = {key: _checked(key, text, count) for key, text in chosen.values()}
     for (first, ours), (second, theirs) in combinations(sets.items(), 2):
         coloured = min(len(ours), len(theirs)) < count

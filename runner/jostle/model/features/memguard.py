@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import partial
 from typing import Annotated, Any, ClassVar, NoReturn, Protocol, cast
@@ -31,7 +31,7 @@ from jostle.model.feature import (
     refuse_idle_cores,
 )
 from jostle.model.jobs import Job, Scenario
-from jostle.model.plan_layout import AFTER_RUN, BEFORE_RUN, PointPlan
+from jostle.model.plan_layout import AFTER_RUN, BEFORE_RUN, PointPlan, constant
 from jostle_analysis.errors import InputError
 from jostle_analysis.results.metrics.traffic import BUS_BEAT
 
@@ -44,6 +44,13 @@ EVENTS = {
     "l2-write-back": 0x18,
     _BUS: 0x19,
     CYCLES: 0x11,
+}
+
+FIXED, RECLAIM, GROUP = "fixed", "reclaim", "group"
+_SHARINGS = {
+    FIXED: "JOSTLE_FIXED_BUDGET",
+    RECLAIM: "JOSTLE_RECLAIMED_BUDGET",
+    GROUP: "JOSTLE_GROUP_BUDGET",
 }
 
 _BUDGET = "budget"
@@ -114,6 +121,10 @@ class MemGuardSettings(Model):
     event: Event = DRAM
     """What the budget counts. `dram` counts all that the core reads from DRAM or writes to it, and
     `l2-access` what it asks of the LLC. The refills and write-backs are only a part of those."""
+    sharing: Annotated[str, one_of(*_SHARINGS)] = FIXED
+    """`fixed`: each stressor's core has `budget`, and what it leaves is lost. `reclaim`: each has
+    `budget`, and may use what the others leave. `group`: they have one `budget` together. A core
+    with a victim's budget, or with an entry in `cores`, never shares."""
     cores: dict[CoreKey, CoreSettings] = Field(default_factory=dict)
     """The settings of the core of this number, which may be the victim's. An entry that has no
     effect in any point is refused."""
@@ -130,6 +141,7 @@ class Regulation:
     """The period in picoseconds."""
     unit: int = 1
     """What the PMU counts for one event of the experiment's."""
+    sharing: str = FIXED
 
 
 class MemGuard(Feature[MemGuardSettings]):
@@ -155,11 +167,20 @@ class MemGuard(Feature[MemGuardSettings]):
             for job in jobs
             if job.is_victim and job.label in own
         }
-        return {
-            core: regulation
-            for core in sorted({job.core for job in jobs})
-            if (regulation := _regulation_of(core, settings, budgets.get(core, ("", 0)), board))
-        }
+        sharers = [
+            core
+            for core, (key, _) in budgets.items()
+            if key == "memguard.budget" and str(core) not in settings.cores
+        ]
+        found = {}
+        for core in sorted({job.core for job in jobs}):
+            parts = len(sharers) if core in sharers and settings.sharing == GROUP else 1
+            usual = budgets.get(core, ("", 0))
+            if regulation := _regulation_of(core, settings, usual, board, parts):
+                # A lone core has nobody to share with, and is spared the interrupts.
+                shares = core in sharers and len(sharers) > 1
+                found[core] = replace(regulation, sharing=settings.sharing if shares else FIXED)
+        return found
 
     def check(self, scenario: Scenario) -> None:
         settings = self.settings(scenario.experiment)
@@ -192,12 +213,21 @@ class MemGuard(Feature[MemGuardSettings]):
                     if not job.is_hosted and (own.budget is not None or has_budget):
                         used.add(core)
         refuse_idle_cores(self.key, given - used)
+        each = [self.settings(scenario.experiment) for scenario in scenarios]
+        sharing = [settings for settings in each if settings.sharing != FIXED]
+        if sharing and not any(settings.budget for settings in sharing):
+            raise InputError(
+                "memguard.sharing has no effect, as only cores under memguard.budget share; "
+                "set that, or remove the key"
+            )
 
     def add_to_plan(self, scenario: Scenario, plan: PointPlan) -> None:
         for core, regulation in self.by_core(scenario).items():
             event, period = EVENTS[regulation.event], regulation.period // 1000
-            plan.call(BEFORE_RUN, "JOSTLE_REGULATE", core | event << 8, regulation.budget, period)
-            plan.call(AFTER_RUN, "JOSTLE_REGULATE", core | event << 8, 0, period)
+            # JOSTLE_REGULATED
+            regulated = core | event << 8 | constant(_SHARINGS[regulation.sharing]) << 32
+            plan.call(BEFORE_RUN, "JOSTLE_REGULATE", regulated, regulation.budget, period)
+            plan.call(AFTER_RUN, "JOSTLE_REGULATE", regulated, 0, period)
             # The guest reports against the budget, and allows for the stalls.
             plan.cores[core] |= {
                 "budget": regulation.budget,
@@ -208,16 +238,20 @@ class MemGuard(Feature[MemGuardSettings]):
 
     def knobs(self, interference: Interference) -> Iterator[Knob]:
         least = cast(_Board, interference.solo.board).memguard.least_budget
-        event, budget = "memguard.event", "memguard.budget"
+        event, budget, sharing = "memguard.event", "memguard.budget", "memguard.sharing"
+        busy = {job.core for job in interference.solo.jobs if not job.instance.is_offloaded}
+        rivals = max(interference.solo.board.cores - len(busy), 1)
 
         def keys(trial: Trial) -> Table:
-            return {
-                event: trial.suggest_categorical(event, [DRAM, L2_ACCESS]),
-                budget: trial.suggest_int(budget, least, least * _WIDEST_SEARCH, log=True),
-            }
+            counted = trial.suggest_categorical(event, [DRAM, L2_ACCESS])
+            each = trial.suggest_int(budget, least, least * _WIDEST_SEARCH, log=True)
+            how = trial.suggest_categorical(sharing, list(_SHARINGS) if rivals > 1 else [FIXED])
+            # The search's number is for one core, so that it means as much in each kind.
+            chosen = {event: counted, budget: each * (rivals if how == GROUP else 1)}
+            return chosen if how == FIXED else chosen | {sharing: how}
 
         if interference.has_cpu_stressors and not self.is_set(interference.solo.experiment):
-            yield Knob(self.key, keys, {event: L2_ACCESS, budget: least})
+            yield Knob(self.key, keys, {event: L2_ACCESS, budget: least, sharing: FIXED})
 
         def own_budget(key: str, trial: Trial) -> Table:
             return {
@@ -247,9 +281,10 @@ def _check_own_budget(job: Job, settings: MemGuardSettings) -> None:
 
 
 def _regulation_of(
-    core: int, settings: MemGuardSettings, usual: tuple[str, int | str], board: _Board
+    core: int, settings: MemGuardSettings, usual: tuple[str, int | str], board: _Board, parts: int
 ) -> Regulation | None:
-    """`usual` is the key and the budget that apply unless the core has its own."""
+    """`usual` is the key and the budget that apply unless the core has its own. The core gets
+    one of its `parts`."""
     own = settings.cores.get(str(core), CoreSettings())
 
     def chosen(name: str) -> tuple[str, Any]:
@@ -268,6 +303,7 @@ def _regulation_of(
         least = round(board.cpu_clock * _LEAST_CYCLES_IN_SECONDS)
     unit = max(board.geometry["line"] // BUS_BEAT, 1) if event == DRAM else 1
     most = _MOST_EVENTS // unit
+    least *= parts
     if not least <= count <= most:
         reason = (
             "the overflow interrupt would let too many more through"
@@ -275,11 +311,12 @@ def _regulation_of(
             else "the counter is too narrow"
         )
         raise InputError(
-            f"{budget_key}: {count} events in {printer_of('time')(period)} cannot be enforced, as "
+            f"{budget_key}: {count} events in {printer_of('time')(period)}"
+            f"{f' for {parts} cores' if parts > 1 else ''} cannot be enforced, as "
             f"{reason}; the nearest valid budget is {min(max(count, least), most)}, "
             "or change the period"
         )
-    return Regulation(event, count * unit, period, unit)
+    return Regulation(event, count * unit // parts, period, unit)
 
 
 def _check_period(key: str, period: int, board: _Board) -> None:

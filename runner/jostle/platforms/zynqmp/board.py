@@ -6,7 +6,7 @@ from typing import ClassVar, Self
 from pydantic import model_validator
 
 from jostle.base.toml import Table
-from jostle.model.board_values import as_size
+from jostle.model.board_values import BLOCK, MIB, as_size
 from jostle.model.features.qos import Regulator
 from jostle.model.memory_map import HOST_SIZE, PLAN_SIZE, SHARED_SIZE
 from jostle.platforms.zynqmp.checks import check_conflicts
@@ -14,6 +14,9 @@ from jostle.platforms.zynqmp.masters import PCIE_SIZE
 from jostle.platforms.zynqmp.tables import ZynqMpTables
 from jostle_analysis.readers.records import Identity
 from jostle_analysis.results.zynqmp import label_of, tbu_of
+
+_PCIE_PAGES_BY_RANK = [0], [2, 3], [1]  # guests/iompu/roles.h
+HOST_POOL_SIZE = 64 * MIB
 
 
 class ZynqMpBoard(ZynqMpTables):
@@ -39,6 +42,9 @@ class ZynqMpBoard(ZynqMpTables):
 
     def channels_of(self, master: str) -> int:
         return self.masters[master].channels
+
+    def channels_of_rank(self, master: str, rank: int) -> list[int]:
+        return _PCIE_PAGES_BY_RANK[rank % 3] if self.masters[master].kind == "pcie" else []
 
     def can_snoop(self, master: str) -> bool:
         return self.masters[master].snoops
@@ -105,6 +111,22 @@ class ZynqMpBoard(ZynqMpTables):
             (memory.partitions, self.cpu.cores * memory.partition_size, "memory.partitions"),
             (self.r5.memory, self.r5.memory_size, "r5.memory"),
         ]
+
+    @property
+    def host_pool(self) -> range:
+        """The RAM from which a coloured host takes its pages: the first gap that is wide enough. It
+        is empty if there is none."""
+        memory = self.memory
+        # Jailhouse's Linux has the partition after the last, and the PMU firmware the end of RAM.
+        linux = memory.partitions + self.cpu.cores * memory.partition_size, memory.partition_size
+        taken = [(start, size) for start, size, _ in self.regions if start >= memory.base]
+        for (start, size), (following, _) in pairwise(
+            sorted([*taken, linux, (memory.end - BLOCK, 0)])
+        ):
+            first = -(-(start + size) // BLOCK) * BLOCK
+            if first + HOST_POOL_SIZE <= min(following, memory.end - BLOCK):
+                return range(first, first + HOST_POOL_SIZE)
+        return range(0)
 
     @model_validator(mode="after")
     def _layout_fits_ram(self) -> Self:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import combinations
 
+from jostle.model.board_values import as_size
 from jostle.model.experiment import VM, Experiment
 from jostle.model.features.colours import COLOURS
 from jostle.model.features.smmu import SMMU
@@ -10,7 +11,7 @@ from jostle.model.jobs import Instance, Scenario
 from jostle.model.memory_map import GUEST_IMAGE_SIZE
 from jostle.model.placement import assign_cores
 from jostle.model.requirements import check_memory, check_values
-from jostle.platforms.zynqmp.board import ZynqMpBoard
+from jostle.platforms.zynqmp.board import HOST_POOL_SIZE, ZynqMpBoard
 from jostle.platforms.zynqmp.checks import check_vsock_interrupt
 from jostle_analysis.errors import InputError
 from jostle_analysis.results.terms import VICTIM
@@ -29,6 +30,11 @@ def place(
     _check_smmu(instances, experiment, board)
     scenario = Scenario(experiment, board, assign_cores(experiment, board, victims, stressors))
     check_partition_sizes(scenario, board)
+    if COLOURS.of_host(scenario) and not board.host_pool:
+        raise InputError(
+            f"colours.host: the host needs {as_size(HOST_POOL_SIZE)} of free RAM to take its pages "
+            "from; make board.memory.partition_size smaller"
+        )
     if experiment.flows:
         check_vsock_interrupt(board)
     return scenario

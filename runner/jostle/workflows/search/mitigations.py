@@ -6,7 +6,7 @@ from jostle.base.keys import is_within
 from jostle.base.toml import Table
 from jostle.model.feature import Interference
 from jostle.model.features import features_of
-from jostle.model.features.colours import COLOURS
+from jostle.model.features.colours import COLOURS, HOST_COLOURS
 from jostle.workflows.search.base_experiment import BaseExperiment
 from jostle.workflows.search.optimiser import InitialTrial
 from jostle_analysis.errors import InputError
@@ -47,8 +47,8 @@ class MitigationSpace:
         return keys
 
     def initial_trials(self) -> list[InitialTrial]:
-        """The first trials: the strictest regulation, with colours and without them, so that even a
-        short search has an answer if there is one."""
+        """The first trials: the strictest regulation, with colours, without them and with the
+        host's too, so that even a short search has an answer if there is one."""
         choices: Table = {knob.name: knob.strictest is not None for knob in self._knobs}
         if not any(choices.values()):
             return []
@@ -56,7 +56,9 @@ class MitigationSpace:
             choices |= knob.strictest or {}
         if COLOURS.key not in choices:
             return [InitialTrial(choices)]
-        return [InitialTrial(choices), InitialTrial(choices | {COLOURS.key: False})]
+        trials = [choices, choices | {COLOURS.key: False}]
+        trials += [choices | {HOST_COLOURS: True}] * (HOST_COLOURS in choices)
+        return list(map(InitialTrial, trials))
 
     def refusal(self, keys: Table) -> str | None:
         return self._base.refusal(self._base.config.changed(keys))

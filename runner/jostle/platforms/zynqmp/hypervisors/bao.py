@@ -21,6 +21,7 @@ from jostle.model.memory_map import HOST_SIZE
 from jostle.model.point import Point
 from jostle.platforms.zynqmp import qemu_virt
 from jostle.platforms.zynqmp.board import ZynqMpBoard
+from jostle.platforms.zynqmp.checks import check_vsock_interrupt
 from jostle.platforms.zynqmp.firmware import board_header
 from jostle.platforms.zynqmp.hypervisors.hosted import HostedBackend, as_elf, load_tasks
 from jostle.platforms.zynqmp.hypervisors.layout import TIMER_INTERRUPTS, board_layout, point_layout
@@ -59,13 +60,23 @@ def _check_ram(board: ZynqMpBoard) -> None:
         )
 
 
+def _has_vsock(board: ZynqMpBoard) -> bool:
+    try:
+        check_vsock_interrupt(board)
+    except InputError:
+        return False
+    return True
+
+
 def _config(board: ZynqMpBoard) -> dict[str, str]:
     _check_ram(board)
     values = {"board": board, "host": HostMemory, "guest": memory_map, "timers": TIMER_INTERRUPTS}
     return {
         "config.c": render("bao-config.c.j2", layout=board_layout(board), **values),
         "inc/board.h": board_header(board),
-        "inc/layout.h": render("bao-layout.h.j2", signature=signature(board), **values),
+        "inc/layout.h": render(
+            "bao-layout.h.j2", signature=signature(board), has_vsock=_has_vsock(board), **values
+        ),
     }
 
 
@@ -73,7 +84,6 @@ def _config(board: ZynqMpBoard) -> dict[str, str]:
 class Bao(Hypervisor):
     name = NAME
     title = "Bao"
-    has_vsock = False
 
     image: Path
     content: bytes
@@ -104,7 +114,6 @@ class Bao(Hypervisor):
 
     @classmethod
     def check_point(cls, point: Point) -> None:
-        super().check_point(point)
         _check_ram(ZynqMpBoard.of(point.board))
         point_layout(point)
 

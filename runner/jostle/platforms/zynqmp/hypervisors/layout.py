@@ -20,8 +20,6 @@ from jostle_analysis.errors import InputError
 TIMER_INTERRUPTS = 27, 30
 """The timers' interrupts. Each core has its own, and they belong to its guest."""
 
-_PCIE_PAGES_BY_RANK = [0], [2, 3], [1]  # guests/iompu/roles.h
-
 
 class Span(NamedTuple):
     """A range of addresses or other numbers, with its owner's name for messages."""
@@ -110,7 +108,9 @@ def point_layout(point: Point) -> Layout:
     """The layout while the point runs."""
     layout = board_layout(ZynqMpBoard.of(point.board))
     cells = []
-    colours = COLOURS.by_core(point)
+    # A core that lacks only the host's colours has none of its own.
+    shared = frozenset(range(COLOURS.count(point.board))) - COLOURS.of_host(point)
+    colours = {core: own for core, own in COLOURS.by_core(point).items() if own != shared}
     for cell in layout.cells:
         jobs = point.jobs_on(cell.core)
         devices = tuple(
@@ -131,7 +131,7 @@ def _devices_of(job: Job, board: ZynqMpBoard) -> Iterator[Device]:
     master = board.masters[name]
     streams = FABRIC_STREAMS if master.kind == "fabric" else 1
     channels = job.instance.claimed[job.rank :: job.ranks]
-    for channel in _PCIE_PAGES_BY_RANK[job.rank % 3] if master.kind == "pcie" else channels:
+    for channel in board.channels_of_rank(name, job.rank) or channels:
         yield Device(
             f"channel {channel} of masters.{name}",
             master.base + channel * CHANNEL_SPACING,

@@ -34,7 +34,6 @@ _SIGNATURE = b"JAILHOUS"
 class Jailhouse(Hypervisor):
     name = "jailhouse"
     title = "Jailhouse"
-    has_vsock = True
     last_core_owner = "the Linux of Jailhouse's root cell"
     guest_launcher = "the root cell's Linux"
     emulated_boards: ClassVar = {qemu_virt.NAME: qemu_virt.as_virt}
@@ -63,7 +62,6 @@ class Jailhouse(Hypervisor):
 
     @classmethod
     def check_point(cls, point: Point) -> None:
-        super().check_point(point)
         point_layout(point)
 
     def check(self, board: BaseBoard) -> None:
