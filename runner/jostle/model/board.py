@@ -58,6 +58,10 @@ class BaseBoard(Model):
         """The stream ID of a master's channel, if the board has the capability `accounting`."""
         raise NotImplementedError
 
+    def channels_of_rank(self, master: str, rank: int) -> list[int]:
+        """The channels that one core of a workload gets, if the kind of master decides that."""
+        return []
+
     def can_snoop(self, master: str) -> bool:
         return False
 

@@ -7,7 +7,7 @@ import optuna
 from jostle.base.keys import is_within
 from jostle.base.toml import Table
 from jostle.model.feature import Knob
-from jostle.model.features.colours import COLOURS
+from jostle.model.features.colours import COLOURS, HOST_COLOURS
 from jostle.workflows.search.base_experiment import BaseExperiment
 from jostle.workflows.search.knobs import knobs_against, open_knobs, strictest_keys
 from jostle.workflows.search.optimiser import GivenTrial
@@ -51,8 +51,9 @@ class MitigationSpace:
         return keys
 
     def initial_trials(self) -> list[GivenTrial]:
-        """The first trials: what the blame points at. Then the strictest regulation, with colours
-        and without them, so that even a short search has an answer if there is one."""
+        """The first trials: what the blame points at. Then the strictest regulation, with colours,
+        without them and with the host's too, so that even a short search has an answer if there is
+        one."""
         strictest = [knob for knob in self._knobs if knob.strictest is not None]
         uncoloured = [knob for knob in strictest if knob.name != COLOURS.key]
         pointed_at = [
@@ -60,7 +61,10 @@ class MitigationSpace:
             for knobs in self._pointed_at
             if not self.refusal(keys := strictest_keys(knobs))
         ]
-        general = [GivenTrial(self._choices_for(each)) for each in (strictest, uncoloured)]
+        with_host = strictest + [knob for knob in self._knobs if knob.name == HOST_COLOURS]
+        general = [
+            GivenTrial(self._choices_for(each)) for each in (strictest, uncoloured, with_host)
+        ]
         trials = pointed_at + general * bool(strictest)
         return list({repr(trial.choices): trial for trial in trials}.values())
 
