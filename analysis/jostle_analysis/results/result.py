@@ -24,6 +24,7 @@ ON_ANOTHER_BOARD = "the solo control ran on another board"
 RESUME = "repeat the run's command to resume"
 _TIMED_OUT = "ran out of time; raise the experiment's timeout"
 _STUCK = "stuck long after the point's timeout"
+_STARVED = "other masters starve the cores"
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ class Point:
         """Whether it is void because the victim did not finish, which is the worst result."""
         void = self.void or ""
         if _STUCK not in void:
-            return _TIMED_OUT in void
+            return _TIMED_OUT in void or _STARVED in void
         cores = [job.core for label, job in self.jobs.items() if is_victim(label)] or [0]
         return any(f": {core_name(core, at)} at " in void for core in cores for at in (1, R5_LEVEL))
 

@@ -89,3 +89,17 @@ def test_a_storm_of_hypercalls_does_not_starve_the_victims(jostle):
     keys = {"stressors.hog": storm, "timeout": "20ms"}
     jostle("run", Path(__file__).parents[1] / "explain/experiments/tbu.toml", "--out=out", set=keys)
     assert not any(row["void"] for row in jostle.rows("out/summary.csv"))
+
+
+def test_starved_cores_end_a_trial_soon_and_count_as_the_worst(jostle, findings, tmp_path):
+    """Reads of one row through the coherent ports keep the cores' writes out of DRAM for ever."""
+    (tmp_path / "e.toml").write_text(
+        'repeats = 1\n[victim]\nkind = "pointer-chase"\nsize = "4MiB"\nstride = "1KiB"\nwarmup = 0\nsamples = 8'
+    )
+    fixed = "--fix=fabric-bandwidth.operation=read", "--fix=fabric-bandwidth.span=4KiB"
+    fixed += "--fix=bandwidth.operation=write", "--fix=bandwidth.target=dram"
+    printed = jostle("hunt", "e.toml", "--only=fabric-bandwidth,bandwidth", *fixed, "--out=out")
+    assert "does not finish" in printed
+    assert findings()["victim_timed_out"]
+    assert findings()["trials"] < 20
+    assert any("starve the cores" in row["void"] for row in jostle.rows("out/summary.csv"))

@@ -89,6 +89,9 @@ class SyntheticProblem:
     def initial_trials(self):
         return []
 
+    def is_solved(self):
+        return False
+
     def guided_trials(self, count):
         return []
 

@@ -177,7 +177,7 @@ Time SwitchPort::settle_reads(Core &core, Time start, const Attribution &who) {
             ++read;
             continue;
         }
-        memory_.dram.wait(core.served, [&read] { return read->missing == 0; });
+        memory_.dram.wait_as_core(core.served, [&read] { return read->missing == 0; });
         if (who.waits != nullptr && read->actual - read->expected > lateness) {
             causes = lateness_of(*read, who.master);
         }
@@ -218,8 +218,8 @@ Time SwitchPort::reserve_write(Time start, std::uint64_t address, std::uint64_t 
     PostedWrites &posted = posted_writes_;
     const std::uint64_t ticket = posted.tickets++;
     const Time asked = now();
-    memory_.dram.wait(posted.progressed,
-                      [&] { return ticket < posted.accepted + max_posted_writes; });
+    memory_.dram.wait_as_core(posted.progressed,
+                              [&] { return ticket < posted.accepted + max_posted_writes; });
     if (who.waits != nullptr && now() > asked) {
         const DramHistory &history = memory_.dram.controller().history();
         const DramCycle cycle = memory_.dram.clock().cycle_at(now());

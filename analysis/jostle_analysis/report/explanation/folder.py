@@ -69,7 +69,7 @@ def _failure(given: ExperimentResult) -> str | None:
         if point.victim_timed_out and not given.control_of(point).void:
             return (
                 f"in {point.scenario} a victim does not finish, which is worse than any slowdown "
-                "here; raise the timeout to have it explained"
+                f"here: {point.cause}"
             )
         return f"{point.scenario} gave no result: {point.void}"
     return None

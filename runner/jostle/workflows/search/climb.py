@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from jostle.base.toml import Table
+from jostle.workflows.search.initial_trials import saturating_mixes
 from jostle.workflows.search.mixes import CPU_SLOTS, Mix, MixSpace
 from jostle.workflows.search.moves import Move, moves_from, placing
 
@@ -27,6 +28,8 @@ class ScoredMix:
 class Climb:
     def __init__(self, space: MixSpace) -> None:
         self._space = space
+        empty = dict.fromkeys(space.slots)
+        self._saturations = [Move(repr(mix), 1, empty | mix) for mix in saturating_mixes(space)]
         self._scored: list[ScoredMix] = []
         self._seen: set[str] = set()
         self._offered: dict[str, Move] = {}
@@ -55,7 +58,7 @@ class Climb:
         return list(islice(self._new_mixes(best), count)) if best and best.score > 0 else []
 
     def _new_mixes(self, best: ScoredMix) -> Iterator[Mix]:
-        for move in *self._combinations(), *self._by_promise(best):
+        for move in *self._saturations, *self._combinations(), *self._by_promise(best):
             mix = move.applied(best.mix, self._space)
             identity = self._identity(mix)
             if mix and identity not in self._seen and identity not in self._offered:

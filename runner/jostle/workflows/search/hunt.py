@@ -28,12 +28,13 @@ _LONGEST_NAME = 28
 _TIMED_OUT = 1e18  # worse than any latency
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Hunt:
     base: BaseExperiment
     mixes: MixSpace
     statistic: str
     climb: Climb
+    has_stopped_the_victim: bool = False
 
     def initial_trials(self) -> list[GivenTrial]:
         return initial_trials_of(self.mixes)
@@ -41,6 +42,9 @@ class _Hunt:
     def guided_trials(self, count: int) -> list[GivenTrial]:
         mixes = self.climb.propose(count)
         return [GivenTrial(self.mixes.choices_for(mix), mix, is_start=False) for mix in mixes]
+
+    def is_solved(self) -> bool:
+        return self.has_stopped_the_victim
 
     def suggest(self, trial: optuna.Trial) -> Table:
         return self.mixes.suggest(trial)
@@ -54,11 +58,11 @@ class _Hunt:
         result = self.base.run(config, folder, accounting=Detail.CAUSES)
         require_latency(result)
         scores = [self._score(result, point_of(result, name)) for name in scenarios]
-        # A mix that stops the victim cannot be made worse, and each try would take a whole timeout.
+        self.has_stopped_the_victim |= _TIMED_OUT in scores
         scored = [
             ScoredMix(trial.keys, score, _blame_by_slot(result, trial))
             for trial, score in zip(trials, scores, strict=True)
-            if score is not None and score != _TIMED_OUT
+            if score is not None
         ]
         self.climb.learn([trial.keys for trial in trials], scored)
         return scores

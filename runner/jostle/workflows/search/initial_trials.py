@@ -9,7 +9,7 @@ from itertools import product
 
 from jostle.base.toml import Table
 from jostle.model.features.colours import COLOURS, ColourSettings, colours_by_core
-from jostle.workflows.search.mixes import CPU_SLOTS, Candidate, Member, MixSpace, with_cores
+from jostle.workflows.search.mixes import CPU_SLOTS, Candidate, Member, Mix, MixSpace, with_cores
 from jostle.workflows.search.optimiser import GivenTrial
 
 _MASTERS_IN_EVERY_MODE = 2  # on further ones, a stressor runs alone only in its default mode
@@ -51,6 +51,35 @@ def _on_every_core_and_master(mixes: MixSpace) -> list[list[Member]]:
             on_masters.append((slot, first, first.fixed | next(_channel_counts(first))))
     on_cpus = mixes.slots.get(CPU_SLOTS[0], {}).values() if on_masters else ()
     return [[*on_masters, (CPU_SLOTS[0], each, each.fixed)] for each in on_cpus]
+
+
+def saturating_mixes(mixes: MixSpace) -> Iterator[Mix]:
+    """A stressor on every master and the first CPU stressor, with the masters in each mode, and with
+    their usual buffers and their smallest. Those stay in one row, which DRAM serves first. Such a
+    mix can starve the cores where none of its parts does much, so a climb may never come to it."""
+    if all(victim.is_offloaded for victim in mixes.base.solo.victims):
+        return
+    for group in _on_every_core_and_master(mixes)[:1]:
+        modes = (mode for _, each, _ in group[:-1] for mode in each.modes())
+        for mode, is_small in product({repr(each): each for each in modes}.values(), (True, False)):
+            members = [
+                (
+                    slot,
+                    each,
+                    keys | (_smallest_buffers(each) if is_small else {}) | _own(mode, each),
+                )
+                for slot, each, keys in group[:-1]
+            ]
+            yield with_cores([*members, group[-1]], mixes.cores, lambda _: len(mixes.cores))
+
+
+def _own(keys: Table, candidate: Candidate) -> Table:
+    return {name: value for name, value in keys.items() if name in candidate.open_parameters}
+
+
+def _smallest_buffers(candidate: Candidate) -> Table:
+    sizes = {name: each for name, each in candidate.open_parameters.items() if each.from_board}
+    return {name: each.search[0] for name, each in sizes.items() if each.search}
 
 
 def _channel_counts(candidate: Candidate) -> Iterator[Table]:

@@ -58,6 +58,9 @@ class Problem(Protocol):
     def guided_trials(self, count: int) -> Sequence[GivenTrial]:
         """Up to that many trials, from the scores so far. The sampler proposes the rest."""
 
+    def is_solved(self) -> bool:
+        """Whether no trial could score more than one has."""
+
     def suggest(self, trial: optuna.Trial) -> Table:
         """The keys of a trial."""
 
@@ -147,6 +150,8 @@ def _next_batch(
 ) -> list[GivenTrial | None]:
     """The next batch's trials. None stands for one that the sampler proposes."""
     left: list[GivenTrial | None] = list(initial_trials[len(journal.trials) :][: budget.batch])
+    if problem.is_solved():
+        return left
     left += _guided(problem, budget, budget.next_batch(journal) - len(left))
     return left + [None] * (budget.next_batch(journal) - len(left))
 

@@ -42,6 +42,9 @@ class _Tuning:
     def guided_trials(self, count: int) -> list[GivenTrial]:
         return []
 
+    def is_solved(self) -> bool:
+        return False
+
     def suggest(self, trial: optuna.Trial) -> Table:
         return self._space.suggest(trial)
 
