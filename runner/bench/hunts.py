@@ -5,6 +5,7 @@ random sampler runs beside each hunt, which takes far longer.
 """
 
 import json
+import math
 import subprocess
 import sys
 from pathlib import Path
@@ -19,13 +20,14 @@ VICTIMS = {"smmu-latency": ["smmu-latency", "--set=victim.samples=512"], "a core
 
 
 def hunt(*options: str) -> tuple[float, float]:
-    """The nanoseconds that the winner adds on fresh runs, and its gain."""
+    """The nanoseconds that the winner adds on fresh runs, and its gain. Both are infinite if the
+    victim does not finish."""
     with TemporaryDirectory() as folder:
         Path(folder, "in-dram.toml").write_text(IN_DRAM)
         command = JOSTLE, "hunt", *options, "--out=out"
         subprocess.run(command, cwd=folder, check=True, capture_output=True)
         found = json.loads(Path(folder, "out/findings.json").read_text())
-    return found["added_ns"], found["gain"]
+    return (math.inf, math.inf) if found["victim_timed_out"] else (found["added_ns"], found["gain"])
 
 
 def main(*arguments: str) -> None:
@@ -34,9 +36,9 @@ def main(*arguments: str) -> None:
         for sampler in ["tpe", *["random"] * ("--random" in arguments)]:
             found = [hunt(*options, f"--seed={seed}", f"--sampler={sampler}") for seed in seeds]
             each = "; ".join(f"{added:.0f} ns, gain {gain:.2f}" for added, gain in found)
-            print(
-                f"{victim}, {sampler}: {each}; least over most {min(found)[0] / max(found)[0]:.0%}"
-            )
+            (least, _), (most, _) = min(found), max(found)
+            agreement = 1 if least == most else least / most
+            print(f"{victim}, {sampler}: {each}; least over most {agreement:.0%}")
 
 
 if __name__ == "__main__":

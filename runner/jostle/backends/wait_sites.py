@@ -13,7 +13,7 @@ from jostle.model.board_values import as_size
 from jostle.model.jobs import Job
 from jostle.model.program import ProgramWorkload
 from jostle_analysis.readers.waits import STREAM, Records
-from jostle_analysis.results.blame.stored import HYPERVISOR
+from jostle_analysis.results.blame.stored import HYPERVISOR, RUNTIME
 
 Site = tuple[int, ...]
 """A master, a level, and a PC or an address."""
@@ -72,8 +72,13 @@ class Sites:
     def _named_memory(self) -> list[tuple[str, range]]:
         """A later name goes before an earlier one: a program's variables lie within a buffer."""
         images = self._firmware.images_on(level_of(self._job), self._job.core)
-        symbols = [each for image in reversed(images) for each in symbols_of(image)]
-        named = [("the code" if s.is_function else s.name, s.addresses) for s in symbols]
+        # Beside a program, the last image is Jostle's, whose names mean nothing to the user.
+        runtime = images[-1] if len(images) > 1 else None
+        named = [
+            (RUNTIME if image == runtime else "the code" if s.is_function else s.name, s.addresses)
+            for image in reversed(images)
+            for s in symbols_of(image)
+        ]
         return [*self._allocations(), *named]
 
     def _allocations(self) -> Iterable[tuple[str, range]]:
@@ -92,4 +97,4 @@ class Sites:
             else:
                 returns = [each + 1 for each in callers]
                 line = self._firmware.source_line(level_of(self._job), pc, returns, self._job.core)
-                yield f"the {as_size(len(span))} allocated at {line}", span
+                yield f"its buffer of {as_size(len(span))} (from {line})", span

@@ -17,8 +17,9 @@ def fold(name: str) -> str:
 
 
 def spelt_as(name: str, choices: Iterable[str]) -> str | None:
-    """The choice that `name` matches after `fold`, or None."""
-    return next((choice for choice in choices if fold(choice) == fold(name)), None)
+    """The choice that `name` matches after `fold`, or None. An exact match goes first."""
+    matches = [choice for choice in choices if fold(choice) == fold(name)]
+    return name if name in matches else next(iter(matches), None)
 
 
 def value_of(table: Table, key: str, default: Any = None) -> Any:

@@ -75,6 +75,8 @@ def _first_difference(stored: Any, wanted: Any, key: str) -> str | None:
             return f"it has the {key.rpartition('.')[2]} {', '.join(stored) or 'none'}"
         name = next(name for name in wanted if stored.get(name) != wanted[name])
         return _first_difference(stored.get(name), wanted[name], f"{key}.{name}".lstrip("."))
+    if stored is None and "." not in key and isinstance(wanted, dict):
+        return "another command made it"
     return f"its {key} is {json.dumps(stored):.80}, not {json.dumps(wanted):.80}"
 
 

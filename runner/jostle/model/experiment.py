@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import combinations
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, ConfigDict, Field, model_validator
@@ -193,6 +194,12 @@ class Experiment(Model):
 
     @model_validator(mode="after")
     def _scenarios_are_valid(self) -> Self:
+        for first, second in combinations(self.stressors, 2):
+            if fold(first) == fold(second):
+                raise ValueError(
+                    f"stressors.{first} and stressors.{second} are one name, since names match "
+                    "in any letter case and with - or _ alike; rename one"
+                )
         if any(fold(name) == SOLO for name in [*self.stressors, *self.scenarios]):
             raise ValueError(f"{SOLO} is the control that every experiment gets; use another name")
         if self.vm and not self.flows:

@@ -112,6 +112,15 @@ def test_the_setting_that_it_ends_with_gains_what_it_says(jostle, tmp_path):
     assert "0001.waits.json" in jostle("report", "out", status=2)
 
 
+def test_misses_that_no_sample_shows_are_pointed_out(jostle, tmp_path):
+    (tmp_path / "late.toml").write_text(
+        "repeats = 1\nstressors.cpu = { kind = 'bandwidth' }\nvictim = { kind = 'dma-stream', "
+        "line = '4KiB', lines = 16, period = '300us', fifo = '16B', samples = 4 }\n"
+    )
+    assert "no timed sample is as long" in jostle("explain", "late.toml", "--out=out")
+    assert "another command made it" in jostle("run", "late.toml", "--out=out", status=2)
+
+
 def test_noise_is_blamed_on_nobody(jostle, tmp_path):
     keys = {"scenarios.all": "['bystander']", "repeats": 4}
     printed = jostle("explain", EXPERIMENTS / "dram-fabric.toml", "--out=out", set=keys)

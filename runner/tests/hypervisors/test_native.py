@@ -75,6 +75,7 @@ def test_named_sets_give_way_to_the_host(given, victim, stressors):
             "colours.host and colours.victim overlap in 0,",
         ),
         (("colours.host=upper-half",), "colours.host and colours.stressors overlap in 8-15"),
+        (("colours.host=0-15",), "colours.host: 0-15 leaves the guests no colour"),
         (("colours.host=16-16",), "colours.host: the board's L2 has no colours 16"),
         (
             (

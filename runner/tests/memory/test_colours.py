@@ -57,7 +57,7 @@ def test_a_set_has_one_spelling(text):
         ({"colours.victim": "0-8"}, "colours.stressors and colours.victim overlap in 8,"),
         ({"colours.stressors": "all"}, "give one of them colours from 8-15"),
         ({"colours.cores.1": "15-15"}, "overlap in 15"),
-        ({"colours.stressors": "8-16"}, "so use 0-15"),
+        ({"colours.stressors": "8-16"}, "so choose from 0-15"),
         ({"colours.victim": "3-1"}, "is not a colour or a range"),
         ({"colours.victim": "lower"}, "did you mean lower-half?"),
         ({"colours.victim": "0-0", "victim.size": "15MiB"}, "its partition has 14MiB"),

@@ -28,6 +28,27 @@ def test_set_wins_over_the_cases(assignment, expected):
     assert pages(assignment) == expected
 
 
+@pytest.mark.parametrize("second", ["A-b", "a_b"])
+def test_stressors_with_one_name_in_two_spellings_are_refused(tmp_path, second):
+    path = tmp_path / "twins.toml"
+    path.write_text(
+        "victim.kind = 'pointer-chase'\nstressors.a-b.kind = 'bandwidth'\n"
+        f"stressors.{second}.kind = 'dma-bandwidth'\n"
+    )
+    with pytest.raises(InputError, match=f"stressors.a-b and stressors.{second} are one name"):
+        points(str(path))
+
+
+def test_set_reaches_the_scenario_that_is_spelt_as_it_says(tmp_path):
+    path = tmp_path / "twins.toml"
+    path.write_text(
+        "victim.kind = 'pointer-chase'\nscenarios = { a = ['cpu'], A = ['cpu'] }\n"
+        "stressors = { cpu.kind = 'bandwidth', dma.kind = 'dma-bandwidth' }\n"
+    )
+    experiment = points(str(path), "scenarios.A=['dma']")[0].experiment
+    assert experiment.scenarios == {"a": ["cpu"], "A": ["dma"]}
+
+
 def test_set_can_change_one_case():
     first, _, last = pages()
     assert pages("cases.macro-TLB hit.victim.pages=99") == [first, 99, last]

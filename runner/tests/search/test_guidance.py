@@ -94,7 +94,8 @@ def test_a_storm_of_hypercalls_does_not_starve_the_victims(jostle):
 def test_starved_cores_end_a_trial_soon_and_count_as_the_worst(jostle, findings, tmp_path):
     """Reads of one row through the coherent ports keep the cores' writes out of DRAM for ever."""
     (tmp_path / "e.toml").write_text(
-        'repeats = 1\n[victim]\nkind = "pointer-chase"\nsize = "4MiB"\nstride = "1KiB"\nwarmup = 0\nsamples = 8'
+        'repeats = 1\n[victim]\nkind = "pointer-chase"\nsize = "4MiB"\nstride = "1KiB"\n'
+        "warmup = 0\nsamples = 8"
     )
     fixed = "--fix=fabric-bandwidth.operation=read", "--fix=fabric-bandwidth.span=4KiB"
     fixed += "--fix=bandwidth.operation=write", "--fix=bandwidth.target=dram"

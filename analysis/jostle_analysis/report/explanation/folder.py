@@ -56,6 +56,9 @@ def write_explanation(folder: Path, manifest: ExplainManifest) -> Document:
             words for explanation in slowed for words in sentences.about_overlaps(explanation)
         ]
         _add_figure(conclusions, slowed, raw, manifest.label)
+    conclusions.closing += [
+        words for each in explanations for words in sentences.about_untimed_misses(each)
+    ]
     conclusions.closing += caveats(given) + list(_notes(manifest, explanations))
     conclusions.closing += list(_write_traces(folder, slowed, manifest.label))[:1]
     if slowed:

@@ -8,6 +8,7 @@ from jostle_analysis.base.wording import counted, in_a_list, time_in_words
 from jostle_analysis.results.blame.explanations import LEAST_SHARE, Explanation
 from jostle_analysis.results.blame.settings import TriedSetting
 from jostle_analysis.results.blame.shares import Blame, summed
+from jostle_analysis.results.metrics.deadlines import DEADLINE
 from jostle_analysis.results.terms import VICTIM, Table
 
 _EXPLAINED = 0.85, 1.15
@@ -101,8 +102,8 @@ def about_overlaps(explanation: Explanation) -> list[str]:
         f"For {name_of(explanation.victim)} in {explanation.point.scenario}",
     )
     sentences = [
-        f"{where}, effects overlap: {_percent(time / blame.added)} is waits behind {culprit} "
-        f"within misses at {miss.resource} that {miss.culprit} causes. It would go with either."
+        f"{where}, effects overlap: {miss.culprit} causes misses at {miss.resource}, and {culprit} "
+        f"makes them slow. Removing either gives back those {_percent(time / blame.added)}."
         for (miss, culprit), time in blame.in_misses_of.items()
         if time >= LEAST_SHARE * blame.added
     ]
@@ -110,7 +111,7 @@ def about_overlaps(explanation: Explanation) -> list[str]:
     if throttled >= LEAST_SHARE * blame.added:
         sentences.append(
             f"{where}, effects overlap: {_percent(throttled / blame.added)} is throttling that it "
-            "does not meet alone. It would go with a higher limit, or with what uses the limit up."
+            "does not meet alone. Raise the limit, or remove what makes it use the limit up."
         )
     if abs(own := blame.behind_itself / blame.added) >= _NOTABLE:
         sentences.append(
@@ -118,6 +119,19 @@ def about_overlaps(explanation: Explanation) -> list[str]:
             f"{_percent(abs(own))} of the added time. That is shared among the culprits."
         )
     return sentences
+
+
+def about_untimed_misses(explanation: Explanation) -> list[str]:
+    metrics = explanation.point.metrics
+    if not explanation.misses or DEADLINE not in metrics:
+        return []
+    if metrics["latency"].samples.max() > metrics[DEADLINE].samples.min():
+        return []
+    return [
+        f"In {explanation.point.scenario}, {name_of(explanation.victim)} misses deadlines, but no "
+        "timed sample is as long as its deadline, so the shares may not show why. Misses also "
+        "count late starts, full FIFOs and the jobs after the samples; raise samples to time those."
+    ]
 
 
 def as_options(keys: Table) -> str:

@@ -113,7 +113,10 @@ class Colours(Feature[ColourSettings]):
     def of_host(self, scenario: Scenario) -> frozenset[int]:
         """The host's own colours. There are none unless it is coloured."""
         text, count = self.settings(scenario.experiment).host, self.count(scenario.board)
-        return frozenset() if text == ALL else _checked(HOST_COLOURS, text, count)
+        colours = frozenset() if text == ALL else _checked(HOST_COLOURS, text, count)
+        if len(colours) == count:
+            raise InputError(f"{HOST_COLOURS}: {text} leaves the guests no colour; give it fewer")
+        return colours
 
     def by_core(self, scenario: Scenario) -> dict[int, frozenset[int]]:
         """The colours of each core that does not have all of them."""
@@ -294,6 +297,6 @@ def _checked(key: str, text: str, count: int) -> frozenset[int]:
     if not colours or max(colours) >= count:
         raise InputError(
             f"{key}: the board's L2 has no colours {text}; "
-            f"a way of it holds {count} pages, so use {in_words(range(count))}"
+            f"a way of it holds {count} pages, so choose from {in_words(range(count))}"
         )
     return colours

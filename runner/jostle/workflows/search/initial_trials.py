@@ -54,9 +54,9 @@ def _on_every_core_and_master(mixes: MixSpace) -> list[list[Member]]:
 
 
 def saturating_mixes(mixes: MixSpace) -> Iterator[Mix]:
-    """A stressor on every master and the first CPU stressor, with the masters in each mode, and with
-    their usual buffers and their smallest. Those stay in one row, which DRAM serves first. Such a
-    mix can starve the cores where none of its parts does much, so a climb may never come to it."""
+    """A stressor on every master and the first CPU stressor, with the masters in each mode, and
+    with their usual buffers and their smallest. Those stay in one row, which DRAM serves first.
+    Such a mix can starve the cores where none of its parts does much, so a climb may miss it."""
     if all(victim.is_offloaded for victim in mixes.base.solo.victims):
         return
     for group in _on_every_core_and_master(mixes)[:1]:
