@@ -94,7 +94,9 @@ def test_the_new_board_runs_as_the_target_did(jostle, tmp_path, alone):
 def test_two_keys_on_one_path_cannot_be_told_apart(jostle, tmp_path, alone):
     keys = "--fit=fabric.port_latency", "--fit=interconnect.latency"
     message = jostle("calibrate", alone, "--board=zcu104", *keys, status=2)
-    assert "fabric.port_latency: it is confounded with interconnect.latency" in message
+    # A step of one of them may also vanish within a cycle of the fabric's clock.
+    assert "identifies no key" in message
+    assert re.search(r"latency: it is confounded with (fabric.port_|interconnect.)latency", message)
     assert not list(tmp_path.iterdir())
 
 

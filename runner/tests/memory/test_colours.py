@@ -61,7 +61,7 @@ def test_a_set_has_one_spelling(text):
         ({"colours.victim": "3-1"}, "is not a colour or a range"),
         ({"colours.victim": "lower"}, "did you mean lower-half?"),
         ({"colours.victim": "0-0", "victim.size": "15MiB"}, "its partition has 14MiB"),
-        ({"board.cache.l2_size": "64KiB"}, "so use 0"),
+        ({"board.cache.l2_size": "64KiB"}, "so choose from 0"),
     ],
 )
 def test_colours_that_cannot_work_are_refused(jostle, settings, cause):
