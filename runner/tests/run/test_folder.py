@@ -76,7 +76,7 @@ def test_report_rebuilds_all_from_the_manifest_and_the_raw_files(jostle, tmp_pat
     folder = tmp_path / "results/smmu-timing"
     whole = contents(folder)
     for path in whole:
-        if path.parts[0] not in ("raw", "manifest.json"):
+        if path.parts[0] not in ("raw", "manifest.json", "rerun"):
             (folder / path).unlink()
     jostle("report", folder)
     assert contents(folder).items() >= {(p, c) for p, c in whole.items() if p.name != ".lock"}
