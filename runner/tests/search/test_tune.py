@@ -59,6 +59,8 @@ def test_a_last_hunt_that_breaks_the_answer_fails_and_shows_in_the_evidence(jost
     rows = {row["channel"]: row for row in jostle.rows("evidence/evidence.csv")}
     assert float(rows["TBU"]["slowdown left"]) < 1.2 < float(rows["TBU"]["worst seen under it"])
     assert "dma-bandwidth" in rows["TBU"]["that was beside"]
+    jostle("report", "out/raw/pass-1/hunt", "--out=mitigated")
+    rows = {row["channel"]: row for row in jostle.rows("mitigated/evidence.csv")}
     assert rows["DRAM"]["status"] == "only under a mitigation"
 
 

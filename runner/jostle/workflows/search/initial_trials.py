@@ -28,7 +28,7 @@ def initial_trials_of(mixes: MixSpace) -> list[GivenTrial]:
                     groups.append([member])
                 chosen = {key: value for key, value in mode.items() if value is not False}
                 across_masters[f"{name} {chosen}"][slot] = member
-                if smaller := _within_colours(mixes, candidate, member[2]):
+                for smaller in _within_colours(mixes, candidate, member[2]):
                     groups.append([(slot, candidate, member[2] | smaller)])
     groups += [list(members.values()) for members in across_masters.values() if len(members) > 1]
     groups += _on_every_core_and_master(mixes)
@@ -94,13 +94,14 @@ def _channel_counts(candidate: Candidate) -> Iterator[Table]:
         yield {name: min(count, candidate.channels)}
 
 
-def _within_colours(mixes: MixSpace, candidate: Candidate, keys: Table) -> Table:
-    """Sizes that would fit the LLC, halved until they fit the stressors' colours of it. Otherwise
-    few colours would seem to stop a stressor that aims at the LLC, by sending it to DRAM."""
+def _within_colours(mixes: MixSpace, candidate: Candidate, keys: Table) -> list[Table]:
+    """Sizes that would fit the LLC, at each halving until they fit the stressors' colours of it.
+    Otherwise few colours would seem to stop a stressor that aims at the LLC, by sending it to DRAM.
+    The last halving alone will not do, since it may fit the L1."""
     solo = mixes.base.solo
     settings = COLOURS.settings(solo.experiment)
     if settings == ColourSettings() or candidate.workload.declaration.needs.master:
-        return {}
+        return []
     llc = solo.board.geometry["l2_size"]
     count = COLOURS.count(solo.board)
     by_core = colours_by_core(
@@ -108,11 +109,12 @@ def _within_colours(mixes: MixSpace, candidate: Candidate, keys: Table) -> Table
     )
     share = min(map(len, by_core.values()), default=count) / count
     room = _FULLEST * llc * share / len(mixes.cores)
-    values, smaller = mixes.values(candidate, keys), {}
+    values = mixes.values(candidate, keys)
+    smaller: dict[int, Table] = defaultdict(dict)
     for name, parameter in candidate.open_parameters.items():
         if parameter.type == "size" and parameter.from_board:
             size = parameter.number(values[name], 0)
             if room < size < llc:
-                halvings = math.ceil(math.log2(size / room))
-                smaller[name] = parameter.show(parameter.nearest(size >> halvings))
-    return smaller
+                for halvings in range(1, math.ceil(math.log2(size / room)) + 1):
+                    smaller[halvings][name] = parameter.show(parameter.nearest(size >> halvings))
+    return list(smaller.values())
